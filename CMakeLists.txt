@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.22)
+file(STRINGS include/ingot/types.h version_line REGEX "define INGOT_VERSION")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(ingot VERSION ${version} LANGUAGES C)
+
+option(INGOT_CUDA "Build the NVIDIA back end if nvcc is found" ON)
+option(INGOT_WERROR "Treat warnings as errors" OFF)
+option(INGOT_DEVELOP "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+set(INGOT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Programs find the library beside them, so a build folder can be moved to another machine.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    $<$<BOOL:${INGOT_WERROR}>:-Werror>)
+if(INGOT_SANITIZE)
+  add_compile_options(-fsanitize=${INGOT_SANITIZE} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${INGOT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+include(cmake/Embed.cmake)
+
+# A room's sources are the .c files in its folder and below.
+function(ingot_room_sources target)
+  foreach(room IN LISTS ARGN)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${room}/*.c)
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+endfunction()
+
+add_library(ingot_objects OBJECT)
+ingot_room_sources(ingot_objects base hostmath compiler backends/cpu runtime linalg)
+target_include_directories(ingot_objects PRIVATE include src ${XXHASH_INCLUDE_DIR})
+
+file(GLOB_RECURSE stdlib_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/stdlib stdlib/*)
+ingot_embed_table(ingot_objects embedded_stdlib ${PROJECT_SOURCE_DIR}/stdlib ${stdlib_files})
+ingot_embed_file(ingot_objects embedded_kernel_abi ${PROJECT_SOURCE_DIR}/src/compiler/kernel_abi.h)
+
+include(cmake/Cuda.cmake)
+
+add_library(ingot SHARED $<TARGET_OBJECTS:ingot_objects>)
+add_library(ingot_static STATIC $<TARGET_OBJECTS:ingot_objects>)
+set_target_properties(ingot PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(ingot_static PROPERTIES OUTPUT_NAME ingot)
+foreach(library ingot ingot_static)
+  target_include_directories(${library} PUBLIC include)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+endforeach()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
+  add_subdirectory(src/cli)
+endif()
+
+if(INGOT_DEVELOP)
+  enable_testing()
+  foreach(folder examples bench tests)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endif()

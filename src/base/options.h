@@ -1,0 +1,11 @@
+/* Reading the public option structs, which begin with their size so that they can grow. */
+#ifndef INGOT_BASE_OPTIONS_H
+#define INGOT_BASE_OPTIONS_H
+
+#include <ingot/status.h>
+
+/* Fills `out` from `given`, which may be NULL, shorter (an older program), or longer (a newer one)
+ * as long as the members that this release lacks are zero. */
+ingot_status options_read(const void *given, void *out, size_t size);
+
+#endif

@@ -1,0 +1,26 @@
+/* A pool of threads that run one job at a time as a team. Idle threads sleep. */
+#ifndef INGOT_BASE_POOL_H
+#define INGOT_BASE_POOL_H
+
+#include <ingot/status.h>
+
+typedef struct thread_pool thread_pool;
+
+/* Runs once on each member of a team, all at the same time; `member` counts from 0. */
+typedef void pool_job(void *context, int member, int members);
+
+/* The processors that this process may use: its affinity mask, under its cgroup's quota. */
+int processor_count(void);
+
+/* `threads` counts the caller's; 0 means $INGOT_THREADS, or processor_count(). */
+ingot_status pool_create(int64_t threads, thread_pool **pool);
+void pool_destroy(thread_pool *pool);
+
+/* A NULL pool has one thread. */
+int pool_size(const thread_pool *pool);
+
+/* Runs the job on a team of `members` (at most the pool's size) and returns when all are done. The
+ * caller is member 0. Callers on several threads take turns; a job must not call this again. */
+void pool_run(thread_pool *pool, int members, pool_job *job, void *context);
+
+#endif
