@@ -1,0 +1,193 @@
+#include "base/process.h"
+
+#include "base/clock.h"
+#include "base/folder.h"
+#include "base/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT_LIMIT = 1 << 20, POLL_MILLISECONDS = 100 };
+
+static bool is_withheld(const char *entry, const char *const *withheld) {
+    for (; withheld && *withheld; withheld++) {
+        size_t length = strlen(*withheld);
+        if (strncmp(entry, *withheld, length) == 0 && entry[length] == '=') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char **environment_without(const char *const *withheld) {
+    size_t count = 0;
+    while (environ && environ[count]) {
+        count++;
+    }
+    char **kept = calloc(count + 1, sizeof *kept);
+    for (size_t i = 0, used = 0; kept && i < count; i++) {
+        if (!is_withheld(environ[i], withheld)) {
+            kept[used++] = environ[i];
+        }
+    }
+    return kept;
+}
+
+/* These two return 0 or an errno value. */
+
+static int plan_files(posix_spawn_file_actions_t *actions, const process_request *request,
+                      int output) {
+    const char *input = request->input_path ? request->input_path : "/dev/null";
+    int error = posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
+    error = error ? error : posix_spawn_file_actions_adddup2(actions, output, STDERR_FILENO);
+    error =
+        error ? error : posix_spawn_file_actions_addopen(actions, STDIN_FILENO, input, O_RDONLY, 0);
+    if (!error && request->folder) {
+        error = posix_spawn_file_actions_addchdir_np(actions, request->folder);
+    }
+    return error;
+}
+
+static int start(const process_request *request, int output, pid_t *child) {
+    sigset_t none;
+    sigset_t all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    /* A group of its own, so that one signal ends whatever it has started. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    char **environment = environment_without(request->withheld);
+    int error = environment ? plan_files(&actions, request, output) : ENOMEM;
+    if (!error) {
+        error = posix_spawn(child, request->arguments[0], &actions, &attributes,
+                            (char *const *)request->arguments, environment);
+    }
+    free(environment);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+/* Takes what arrives within `milliseconds`. Returns its size, 0 at the end, or -1 for nothing. */
+static ssize_t drain(int descriptor, int milliseconds, text *output) {
+    struct pollfd wanted = {.fd = descriptor, .events = POLLIN};
+    if (poll(&wanted, 1, milliseconds) <= 0) {
+        return -1;
+    }
+    char block[4096];
+    ssize_t got = read(descriptor, block, sizeof block);
+    if (got > 0 && output->length < OUTPUT_LIMIT) {
+        text_append(output, block, (size_t)got);
+    }
+    return got;
+}
+
+/* A program that ignores SIGCHLD has its children reaped for it. The exit code is then lost and
+ * reads as 0; a failure still shows as a missing output file. */
+static bool reap(pid_t child, int flags, int *exit_code) {
+    int state = 0;
+    pid_t ended = 0;
+    do {
+        ended = waitpid(child, &state, flags);
+    } while (ended < 0 && errno == EINTR);
+    *exit_code = WIFSIGNALED(state) ? -WTERMSIG(state) : WEXITSTATUS(state);
+    return ended != 0;
+}
+
+/* The end of the pipe does not tell alone: another thread's fork may hold it open. */
+static bool await(pid_t child, int descriptor, double seconds, text *output, int *exit_code) {
+    double deadline = clock_seconds() + seconds;
+    while (!reap(child, WNOHANG, exit_code)) {
+        if (clock_seconds() > deadline) {
+            kill(-child, SIGKILL);
+            reap(child, 0, exit_code);
+            return false;
+        }
+        if (drain(descriptor, POLL_MILLISECONDS, output) == 0) {
+            poll(NULL, 0, 1);
+        }
+    }
+    while (output->length < OUTPUT_LIMIT && !output->failed && drain(descriptor, 0, output) > 0) {
+    }
+    return true;
+}
+
+ingot_status process_run(const process_request *request, text *output, int *exit_code) {
+    const char *name = request->arguments[0];
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return FAIL(INGOT_ERROR_IO, "cannot run %s: %s", name, strerror(errno));
+    }
+    pid_t child = 0;
+    int error = start(request, ends[1], &child);
+    close(ends[1]);
+    bool in_time = error || await(child, ends[0], request->seconds, output, exit_code);
+    close(ends[0]);
+    if (error) {
+        return FAIL(error == ENOMEM ? INGOT_ERROR_OUT_OF_MEMORY : INGOT_ERROR_IO,
+                    "cannot run %s: %s", name, strerror(error));
+    }
+    if (!in_time) {
+        return FAIL(INGOT_ERROR_LIMIT, "%s did not finish within %g seconds", name,
+                    request->seconds);
+    }
+    return text_status(output);
+}
+
+static bool take_if_program(const char *candidate, text *path) {
+    struct stat facts;
+    return stat(candidate, &facts) == 0 && S_ISREG(facts.st_mode) && access(candidate, X_OK) == 0 &&
+           path_absolute(candidate, path) == INGOT_OK;
+}
+
+/* Empty entries, which a shell takes for the current folder, are passed over. */
+static bool next_search_folder(const char **cursor, text *folder) {
+    *cursor += strspn(*cursor, ":");
+    size_t length = strcspn(*cursor, ":");
+    folder->length = 0;
+    text_append(folder, *cursor, length);
+    *cursor += length;
+    return length > 0 && !folder->failed;
+}
+
+static const char *search_path(void) {
+    const char *folders = getenv("PATH");
+    return folders ? folders : "/usr/local/bin:/usr/bin:/bin";
+}
+
+bool process_find(const char *name, text *path) {
+    if (strchr(name, '/')) {
+        return take_if_program(name, path);
+    }
+    text candidate = {0};
+    bool found = false;
+    for (const char *cursor = search_path(); !found && next_search_folder(&cursor, &candidate);) {
+        text_format(&candidate, "/%s", name);
+        found = take_if_program(text_string(&candidate), path);
+    }
+    path->failed |= candidate.failed;
+    text_free(&candidate);
+    return found;
+}
+
+void process_list_programs(void (*visit)(void *context, const char *name), void *context) {
+    text folder = {0};
+    for (const char *cursor = search_path(); next_search_folder(&cursor, &folder);) {
+        folder_list(folder.data, visit, context);
+    }
+    text_free(&folder);
+}

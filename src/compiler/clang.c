@@ -1,0 +1,245 @@
+#include "compiler/clang.h"
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/process.h"
+#include "base/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const embedded_file embedded_stdlib[];
+extern const embedded_file embedded_kernel_abi;
+
+enum { DEFAULT_SECONDS = 300, LARGEST_OUTPUT = 1 << 30 };
+
+static const char *const language_flags[] = {
+    "-x", "c++", "-std=c++17", "-nostdinc", "-fno-exceptions", "-fno-rtti", "-fdeclspec",
+    "-fno-threadsafe-statics", "-fno-strict-aliasing", "-fsigned-char", "-fconvergent-functions",
+    "-w", "-Wno-c++11-narrowing", "-Wno-address-of-temporary",
+    /* diagnostics.c reads these messages, and draws the caret under the user's own text. */
+    "-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", NULL};
+
+/* The cache does not see these, so they must not change what clang makes. */
+static const char *const withheld[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                       "CCC_OVERRIDE_OPTIONS", NULL};
+
+/* 19 for ".../clang-19", and 0 for a name that does not tell. */
+static long version_in_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    if (strncmp(name, "clang-", strlen("clang-")) != 0) {
+        return 0;
+    }
+    char *end = NULL;
+    long version = strtol(name + strlen("clang-"), &end, 10);
+    return *end == '\0' ? version : 0;
+}
+
+static void note_version(void *context, const char *name) {
+    long *newest = context;
+    text path = {0};
+    if (version_in_name(name) > *newest && process_find(name, &path)) {
+        *newest = version_in_name(name);
+    }
+    text_free(&path);
+}
+
+/* Running each candidate would take longer than a cached kernel may, so names decide. A plain
+ * "clang" is usually a link to a name with a version. */
+static bool find_on_path(text *path) {
+    long newest = 0;
+    process_list_programs(note_version, &newest);
+    text plain = {0};
+    text resolved = {0};
+    bool has_plain = process_find("clang", &plain) && path_resolve(plain.data, &resolved);
+    bool use_plain =
+        has_plain && (newest < OLDEST_CLANG || version_in_name(text_string(&resolved)) > newest);
+    text_free(&plain);
+    text_free(&resolved);
+    char name[32];
+    snprintf(name, sizeof name, "clang-%ld", newest);
+    return process_find(use_plain ? "clang" : name, path);
+}
+
+ingot_status clang_find(text *path) {
+    const char *chosen = getenv("INGOT_CLANG");
+    bool is_chosen = chosen && *chosen;
+    bool found = is_chosen ? process_find(chosen, path) : find_on_path(path);
+    TRY(text_status(path));
+    if (found) {
+        return INGOT_OK;
+    }
+    if (is_chosen) {
+        return FAIL(INGOT_ERROR_NO_COMPILER,
+                    "no clang: INGOT_CLANG is \"%s\", which is not a program; compiling Metal "
+                    "source needs clang %d or newer",
+                    chosen, OLDEST_CLANG);
+    }
+    return FAIL(INGOT_ERROR_NO_COMPILER,
+                "no clang on PATH: compiling Metal source needs clang %d or newer; install it, "
+                "name it in INGOT_CLANG, or use a precompiled .ingot archive",
+                OLDEST_CLANG);
+}
+
+static double time_limit(void) {
+    const char *chosen = getenv("INGOT_COMPILE_SECONDS");
+    double seconds = chosen ? (double)strtol(chosen, NULL, 10) : 0;
+    return seconds > 0 ? seconds : DEFAULT_SECONDS;
+}
+
+static size_t count_of(const char *const *list) {
+    size_t count = 0;
+    while (list[count]) {
+        count++;
+    }
+    return count;
+}
+
+/* `lists` holds lists of arguments, and ends with NULL as they do. */
+static ingot_status run(workspace *self, const char *folder, const char *input_path,
+                        const char *const *const *lists) {
+    size_t count = 1;
+    for (size_t i = 0; lists[i]; i++) {
+        count += count_of(lists[i]);
+    }
+    const char **arguments = calloc(count + 1, sizeof *arguments);
+    if (!arguments) {
+        return FAIL_NO_MEMORY("clang's arguments");
+    }
+    arguments[0] = self->clang.data;
+    for (size_t i = 0, used = 1; lists[i]; used += count_of(lists[i++])) {
+        memcpy(arguments + used, lists[i], count_of(lists[i]) * sizeof *arguments);
+    }
+    text_free(&self->log);
+    process_request request = {arguments, folder, input_path, withheld, time_limit()};
+    int exit_code = 0;
+    ingot_status status = process_run(&request, &self->log, &exit_code);
+    free(arguments);
+    if (status != INGOT_OK || exit_code == 0) {
+        return status;
+    }
+    if (exit_code < 0) {
+        return FAIL(INGOT_ERROR_COMPILE, "%s crashed with signal %d", self->clang.data, -exit_code);
+    }
+    return FAIL(INGOT_ERROR_COMPILE, "%s failed with status %d%s%s", self->clang.data, exit_code,
+                self->log.length ? ":\n" : "", text_string(&self->log));
+}
+
+ingot_status clang_run(workspace *self, const char *const *arguments) {
+    const char *const *lists[] = {CLANG_ARGUMENTS("-fno-crash-diagnostics"), arguments, NULL};
+    return run(self, self->folder.data, NULL, lists);
+}
+
+ingot_status clang_compile(workspace *self, const char *const *arguments) {
+    const char *const *lists[] = {CLANG_ARGUMENTS("-fno-crash-diagnostics", "-isystem", "include"),
+                                  language_flags, arguments, NULL};
+    return run(self, self->folder.data, NULL, lists);
+}
+
+ingot_status clang_compile_in(workspace *self, const char *folder, const char *input,
+                              const char *const *arguments) {
+    text include = {0};
+    text input_path = {0};
+    text_format(&include, "%s/include", self->folder.data);
+    text_format(&input_path, "%s/%s", self->folder.data, input);
+    const char *const *lists[] = {
+        CLANG_ARGUMENTS("-fno-crash-diagnostics", "-isystem", include.data), language_flags,
+        arguments, NULL};
+    ingot_status status = include.failed || input_path.failed
+                              ? FAIL_NO_MEMORY("clang's arguments")
+                              : run(self, folder, input_path.data, lists);
+    text_free(&include);
+    text_free(&input_path);
+    return status;
+}
+
+static ingot_status check_version(workspace *self) {
+    long version = version_in_name(self->clang.data);
+    if (version == 0) {
+        const char *const *lists[] = {CLANG_ARGUMENTS("--version"), NULL};
+        ingot_status status = run(self, NULL, NULL, lists);
+        if (status == INGOT_ERROR_COMPILE || status == INGOT_ERROR_IO) {
+            return FAIL_IN(INGOT_ERROR_NO_COMPILER, "no working clang");
+        }
+        TRY(status);
+        const char *found = strstr(text_string(&self->log), "clang version ");
+        if (!found) {
+            return FAIL(INGOT_ERROR_NO_COMPILER, "%s is not clang", self->clang.data);
+        }
+        version = strtol(found + strlen("clang version "), NULL, 10);
+    }
+    if (version < OLDEST_CLANG) {
+        return FAIL(INGOT_ERROR_NO_COMPILER,
+                    "%s is clang %ld; compiling Metal source needs clang %d or newer",
+                    self->clang.data, version, OLDEST_CLANG);
+    }
+    return INGOT_OK;
+}
+
+static ingot_status write_header(const workspace *self, const char *prefix,
+                                 const embedded_file *file) {
+    text path = {0};
+    text_format(&path, "%s/include/%s%s", self->folder.data, prefix, file->name);
+    ingot_status status = text_status(&path);
+    if (status == INGOT_OK) {
+        char *slash = strrchr(path.data, '/');
+        *slash = '\0';
+        status = folder_create(path.data);
+        *slash = '/';
+    }
+    if (status == INGOT_OK) {
+        status = file_replace(path.data, file->begin, (size_t)(file->end - file->begin));
+    }
+    text_free(&path);
+    return status;
+}
+
+ingot_status workspace_open(workspace *self, const char *clang) {
+    *self = (workspace){0};
+    text_add(&self->clang, clang);
+    TRY(text_status(&self->clang));
+    TRY(check_version(self));
+    ingot_status status = folder_create_temporary(&self->folder);
+    if (status != INGOT_OK) {
+        text_free(&self->folder);
+        return status;
+    }
+    for (const embedded_file *file = embedded_stdlib; file->name; file++) {
+        TRY(write_header(self, "", file));
+    }
+    return write_header(self, "ingot/", &embedded_kernel_abi);
+}
+
+void workspace_close(workspace *self) {
+    if (self->folder.data) {
+        folder_remove(self->folder.data);
+    }
+    text_free(&self->folder);
+    text_free(&self->clang);
+    text_free(&self->log);
+}
+
+ingot_status workspace_write(const workspace *self, const char *name, const void *data,
+                             size_t bytes) {
+    text path = {0};
+    text_format(&path, "%s/%s", self->folder.data, name);
+    ingot_status status = path.failed ? text_status(&path) : file_replace(path.data, data, bytes);
+    text_free(&path);
+    return status;
+}
+
+ingot_status workspace_read(const workspace *self, const char *name, text *contents) {
+    text path = {0};
+    text_format(&path, "%s/%s", self->folder.data, name);
+    ingot_status status =
+        path.failed ? text_status(&path) : file_read(path.data, LARGEST_OUTPUT, contents);
+    text_free(&path);
+    if (status == INGOT_ERROR_NOT_FOUND) {
+        return FAIL(INGOT_ERROR_COMPILE, "%s wrote no %s\n%s", self->clang.data, name,
+                    text_string(&self->log));
+    }
+    return status;
+}
