@@ -1,0 +1,72 @@
+/* Products of lopsided shapes: long sums that are split, many tiles, and batches of tiles. */
+#include "products.h"
+
+typedef struct shape {
+    int64_t m;
+    int64_t n;
+    int64_t k;
+    int64_t batch;
+} shape;
+
+/* Integers keep the check exact however long the sum. */
+static void check_shapes(product_call call, const shape *shapes, int64_t count) {
+    static const ingot_type types[] = {INGOT_F32, INGOT_F16, INGOT_F64, INGOT_BF16};
+    random_state random = {(uint64_t)shapes[0].k};
+    for (int64_t index = 0; index < 2 * count; index++) {
+        shape size = shapes[index / 2];
+        ingot_type type = index % 2 ? types[1 + (index / 2 % 3)] : INGOT_F32;
+        product_case problem = plain_product(call, type, size.m, size.n, size.k);
+        problem.batch = size.batch;
+        problem.family = &integer_family;
+        problem = vary_product(problem, &random);
+        problem.a = (layout)(index / 2 % 2);
+        problem.b = random_layout(&random, BY_COLUMNS);
+        problem.c = random_layout(&random, BY_COLUMNS);
+        check_product(problem);
+    }
+    assert_trials_passed();
+}
+
+static void gemv_tall_wide_and_square(void **state) {
+    (void)state;
+    int64_t side = by_device(1024, 2048);
+    const shape shapes[] = {
+        {side, 1, side, 1}, {side, 1, side, 1}, {side + 1, 1, side - 1, 1}, {777, 1, 1301, 2},
+        {32, 1, 40000, 1},  {32, 1, 40000, 1},  {40000, 1, 32, 1},          {40000, 1, 32, 1},
+        {1, 1, 300001, 1},  {3, 1, 200003, 1},  {200003, 1, 3, 1},          {300001, 1, 1, 1},
+    };
+    check_shapes(GEMV, shapes, COUNT(shapes));
+}
+
+static void gemm_with_a_long_sum(void **state) {
+    (void)state;
+    const shape shapes[] = {{8, 8, 50000, 1},  {128, 256, 4096, 1}, {65, 33, 9001, 1},
+                            {1, 700, 1500, 1}, {17, 20, 5000, 3},   {256, 768, 1536, 1}};
+    check_shapes(GEMM, shapes, COUNT(shapes));
+}
+
+/* More tiles than a GPU has multiprocessors, and more columns than a CPU packs at once. */
+static void gemm_with_many_tiles(void **state) {
+    (void)state;
+    int64_t rows = by_device(256, 2304);
+    const shape shapes[] = {{rows, 2304, 256, 1}, {130, 9001, 136, 1}, {9001, 70, 72, 1},
+                            {1500, 700, 1, 1},    {4, 5000, 200, 1},   {5000, 3, 200, 1}};
+    check_shapes(GEMM, shapes, COUNT(shapes));
+}
+
+static void gemm_in_batches(void **state) {
+    (void)state;
+    const shape shapes[] = {
+        {64, 64, 64, 48}, {256, 256, 64, 12}, {16, 16, 16, 1000}, {300, 260, 264, by_device(3, 9)}};
+    check_shapes(GEMM, shapes, COUNT(shapes));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gemv_tall_wide_and_square),
+        cmocka_unit_test(gemm_with_a_long_sum),
+        cmocka_unit_test(gemm_with_many_tiles),
+        cmocka_unit_test(gemm_in_batches),
+    };
+    return RUN_ON_DEVICE(tests);
+}
