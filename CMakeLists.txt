@@ -41,6 +41,7 @@ endfunction()
 
 add_library(ingot_objects OBJECT)
 ingot_room_sources(ingot_objects base hostmath compiler backends/cpu runtime linalg)
+target_sources(ingot_objects PRIVATE src/backends/all_backends.c)
 target_include_directories(ingot_objects PRIVATE include src ${XXHASH_INCLUDE_DIR})
 
 file(GLOB_RECURSE stdlib_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/stdlib stdlib/*)

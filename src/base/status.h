@@ -26,6 +26,15 @@ void message_add_context(const char *format, ...) __attribute__((format(printf, 
         }                             \
     } while (0)
 
+/* The same, with context before the message. */
+#define TRY_IN(call, ...)                        \
+    do {                                         \
+        ingot_status tried_ = (call);            \
+        if (tried_ != INGOT_OK) {                \
+            return FAIL_IN(tried_, __VA_ARGS__); \
+        }                                        \
+    } while (0)
+
 /* Refuses a NULL parameter of a public function, by name. */
 #define REQUIRE(pointer)                                                             \
     do {                                                                             \

@@ -1,0 +1,58 @@
+/* A back end is this table of functions. The runtime has checked every argument, and calls a
+ * queue's functions from one thread at a time; the rest may be called from any. */
+#ifndef INGOT_RUNTIME_BACKEND_H
+#define INGOT_RUNTIME_BACKEND_H
+
+#include "compiler/compiler.h"
+#include "runtime/command.h"
+
+#include <ingot/device.h>
+
+typedef struct device_entry {
+    ingot_device_info info;
+    /* INGOT_OK, or what opening it gives: INGOT_ERROR_NO_DEVICE if it is absent, and
+     * INGOT_ERROR_DEVICE if it is broken. */
+    ingot_status status;
+} device_entry;
+
+typedef struct backend {
+    const char *name;
+    target_kind target;
+
+    /* NULL past the last; there is at least one. If none can be opened, the table needs no other
+     * function. */
+    const device_entry *(*list)(int64_t index);
+    ingot_status (*open)(int64_t index, const ingot_device_options *options, void **device);
+    void (*close)(void *device);
+    ingot_status (*memory_figures)(void *device, int64_t *total, int64_t *available);
+
+    /* Gives the allocation zeroed memory, with an address of its own even if it is empty. The
+     * device address of wrapped memory equals its pointer modulo `alignment`. */
+    ingot_status (*allocate)(void *device, allocation *memory, int64_t alignment);
+    void (*deallocate)(void *device, allocation *memory);
+    /* Writes the first bytes of a new private allocation, at once. */
+    ingot_status (*initialize)(void *device, allocation *memory, const void *data, size_t bytes);
+
+    /* May lower `max_threads`. */
+    ingot_status (*load_kernel)(void *device, const kernel_code *code, int64_t *max_threads,
+                                void **kernel);
+    void (*unload_kernel)(void *device, void *kernel);
+
+    ingot_status (*create_timer)(void *device, void **timer);
+    void (*destroy_timer)(void *device, void *timer);
+    ingot_status (*read_timer)(void *device, void *timer, double *seconds);
+
+    ingot_status (*create_queue)(void *device, void **queue);
+    /* Every batch has been completed. */
+    void (*destroy_queue)(void *queue);
+    /* Starts a batch after those before it. Failures go into the batch. `awaited` promises that the
+     * caller goes straight on to block for it. */
+    void (*submit)(void *queue, command_batch *batch, bool awaited);
+    /* Whether the oldest batch has ended, after which the back end has no more to do with it. */
+    bool (*complete)(void *queue, command_batch *batch, bool block);
+} backend;
+
+/* Best first, then NULL. */
+extern const backend *const all_backends[];
+
+#endif

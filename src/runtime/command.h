@@ -1,0 +1,109 @@
+/* Commands as a back end receives them: checked, and with device addresses. */
+#ifndef INGOT_RUNTIME_COMMAND_H
+#define INGOT_RUNTIME_COMMAND_H
+
+#include "base/arena.h"
+#include "base/status.h"
+#include "compiler/kernel_abi.h"
+#include "runtime/allocation.h"
+#include "runtime/linalg_command.h"
+
+/* Rows of bytes; none is empty, and the two sides do not overlap. */
+typedef struct copy_command {
+    uint64_t destination;
+    uint64_t source;
+    int64_t row_bytes;
+    int64_t rows;
+    int64_t destination_pitch;
+    int64_t source_pitch;
+} copy_command;
+
+typedef struct fill_command {
+    uint64_t destination;
+    int64_t bytes; /* at least 1 */
+    uint8_t value;
+} fill_command;
+
+/* The entry point's parameter. */
+typedef struct launch_block {
+    ingot_abi_launch grid;
+    uint64_t slots[];
+} launch_block;
+
+/* Enough for any MSL type: long4 needs the most. */
+enum { VALUE_ALIGNMENT = 32 };
+
+/* An argument passed by value. The back end puts it where the kernel can read it, and its address
+ * in the slot. */
+typedef struct inline_value {
+    struct inline_value *next;
+    uint64_t *slot;
+    const char *data; /* aligned, and padded, to VALUE_ALIGNMENT */
+    int64_t bytes;
+} inline_value;
+
+/* The grid is not empty, and its count of groups fits an int64_t. */
+typedef struct dispatch_command {
+    void *kernel; /* from the back end's load_kernel */
+    launch_block *launch;
+    inline_value *values;
+    int64_t threadgroup_bytes; /* dynamic */
+} dispatch_command;
+
+typedef enum timer_mark { TIMER_START, TIMER_STOP } timer_mark;
+
+typedef struct mark_command {
+    void *timer; /* from the back end's create_timer */
+    timer_mark mark;
+} mark_command;
+
+typedef enum command_kind {
+    COMMAND_COPY,
+    COMMAND_FILL,
+    COMMAND_DISPATCH,
+    COMMAND_MARK,
+    COMMAND_PRODUCT,
+    COMMAND_CHOLESKY,
+    COMMAND_SOLVE,
+    COMMAND_LOGDET
+} command_kind;
+
+typedef struct command {
+    struct command *next;
+    command_kind kind;
+    union {
+        copy_command copy;
+        fill_command fill;
+        dispatch_command dispatch;
+        mark_command mark;
+        product_command product;
+        cholesky_command cholesky;
+        solve_command solve;
+        logdet_command logdet;
+    };
+} command;
+
+/* Bytes `begin` to `end` of an allocation hold all that some command may touch of it. */
+typedef struct memory_use {
+    struct memory_use *next;
+    allocation *memory;
+    int64_t begin;
+    int64_t end;
+    bool written;
+} memory_use;
+
+/* The commands of one commit. A command that fails does not stop those after it. */
+typedef struct command_batch {
+    command *commands;
+    memory_use *uses; /* in no order, and with repeats */
+    arena storage;    /* the back end may take from it too */
+    failure failed;
+    void *native;
+
+    /* The runtime's own. */
+    command *last_command;
+    struct held_handle *handles;
+    struct command_batch *next;
+} command_batch;
+
+#endif
