@@ -3,6 +3,17 @@
 
 #include <ingot/prelude.h>
 
+#include <ingot/atomic.h>
+#include <ingot/common.h>
+#include <ingot/geometric.h>
+#include <ingot/integer.h>
+#include <ingot/limits.h>
+#include <ingot/math.h>
+#include <ingot/matrix.h>
+#include <ingot/pack.h>
+#include <ingot/texture.h>
+#include <ingot/utility.h>
+
 #if __has_include(<ingot/execution/library.h>)
 #include <ingot/execution/library.h>
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #define __INGOT_INLINE __attribute__((always_inline)) inline
+#define __INGOT_LAMBDA __attribute__((always_inline))
 
 typedef _Float16 half;
 typedef unsigned char uchar;

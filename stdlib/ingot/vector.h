@@ -18,6 +18,83 @@ namespace __ingot {
 template <class T, int Count, bool Packed>
 constexpr size_t vector_alignment = Packed ? sizeof(T) : sizeof(T) * (Count == 3 ? 4 : Count);
 
+/* A scalar stands for every component. Going by name keeps what is known of the alignment. */
+template <int Index, class T> __INGOT_INLINE constexpr auto component(const T &value) {
+    if constexpr (!is_vector<T>) {
+        return value;
+    } else if constexpr (count<T> == 1 || count<T> > 4) {
+        return value.__elements[Index];
+    } else if constexpr (Index == 0) {
+        return value.x;
+    } else if constexpr (Index == 1) {
+        return value.y;
+    } else if constexpr (Index == 2) {
+        return value.z;
+    } else {
+        return value.w;
+    }
+}
+
+/* What can stand for every component of a vector of T. */
+template <class Scalar, class T>
+constexpr bool is_splat = !is_vector<Scalar> && (count<Scalar> == 1 || __is_convertible(Scalar, T));
+
+template <class... Parts> constexpr int part_count = ((is_vector<Parts> ? count<Parts> : 1) + ...);
+
+/* Component `Index` of the parts laid end to end. */
+template <int Index, class First, class... Rest>
+__INGOT_INLINE constexpr auto pick(const First &first, const Rest &...rest) {
+    if constexpr (Index >= part_count<First>) {
+        return pick<Index - part_count<First>>(rest...);
+    } else {
+        return component<Index>(first);
+    }
+}
+
+template <int Index, class Function, class... Arguments>
+__INGOT_INLINE constexpr auto apply_at(Function function, const Arguments &...arguments) {
+    return function(component<Index>(arguments)...);
+}
+
+template <int... I, class Function, class... Arguments>
+__INGOT_INLINE constexpr auto map(sequence<int, I...>, Function function,
+                                  const Arguments &...arguments) {
+    using T = decltype(apply_at<0>(function, arguments...));
+    return metal::vec<T, sizeof...(I)>::__of(apply_at<I>(function, arguments...)...);
+}
+
+/* The components of the longest vector among the types; 0 if there is none. */
+template <class... T> constexpr int longest() {
+    int most = 0;
+    ((most = is_vector<T> && count<T> > most ? count<T> : most), ...);
+    return most;
+}
+
+/* Calls `function` on each component of the arguments; a scalar goes with every component. */
+template <class Function, class... Arguments>
+__INGOT_INLINE constexpr auto map(Function function, const Arguments &...arguments) {
+    constexpr int length = longest<Arguments...>();
+    static_assert(((!is_vector<Arguments> || count<Arguments> == length) && ...),
+                  "the vectors differ in length");
+    if constexpr (length == 0) {
+        return function(arguments...);
+    } else {
+        return map(indices<length>(), function, arguments...);
+    }
+}
+
+template <class Total, class Vector, int... I>
+__INGOT_INLINE constexpr Total sum(const Vector &values, sequence<int, I...>) {
+    return (... + Total(component<I>(values)));
+}
+
+template <class Total, class Vector> __INGOT_INLINE constexpr Total sum(const Vector &values) {
+    return sum<Total>(values, indices<count<Vector>>());
+}
+
+/* A call with a vector among its arguments looks in its bases' namespace, so that holds no name. */
+namespace bases {
+
 template <class T, int Count> struct components {
     T __elements[Count];
     __INGOT_INLINE constexpr T &operator[](size_t index) { return __elements[index]; }
@@ -58,24 +135,6 @@ template <class T> struct components<T, 4> {
 
 #undef __INGOT_SUBSCRIPT
 
-/* What can stand for every component of a vector of T. */
-template <class Scalar, class T>
-constexpr bool is_splat = !is_vector<Scalar> && (count<Scalar> == 1 || __is_convertible(Scalar, T));
-
-template <class... Parts> constexpr int part_count = ((is_vector<Parts> ? count<Parts> : 1) + ...);
-
-/* Component `Index` of the parts laid end to end. */
-template <int Index, class First, class... Rest>
-__INGOT_INLINE constexpr auto pick(const First &first, const Rest &...rest) {
-    if constexpr (Index >= part_count<First>) {
-        return pick<Index - part_count<First>>(rest...);
-    } else if constexpr (is_vector<First>) {
-        return first[Index];
-    } else {
-        return first;
-    }
-}
-
 /* A base of both the packed and the plain vector. Its operators are not templates, so scalars and
  * packed vectors convert to their operands, and they are found only through an operand. */
 template <class T, int Count, class = indices<Count>> struct operators;
@@ -86,11 +145,11 @@ template <class T, int Count, int... I> struct operators<T, Count, sequence<int,
 
 #define __INGOT_UNARY(Result, op)                                   \
     friend __INGOT_INLINE constexpr Result operator op(__plain a) { \
-        return Result::__of(op a[I]...);                            \
+        return Result::__of(op component<I>(a)...);                 \
     }
 #define __INGOT_BINARY(Result, op)                                             \
     friend __INGOT_INLINE constexpr Result operator op(__plain a, __plain b) { \
-        return Result::__of((a[I] op b[I])...);                                \
+        return Result::__of((component<I>(a) op component<I>(b))...);          \
     }
 
     __INGOT_UNARY(__plain, +)
@@ -117,14 +176,29 @@ template <class T, int Count, int... I> struct operators<T, Count, sequence<int,
 #undef __INGOT_BINARY
 };
 
+/* A shift's count may be of any integer type, and is taken modulo the width of a component. */
+#define __INGOT_SHIFT(op)                                                                  \
+    template <class A, class B, metal::enable_if_t<is_vector<A> || is_vector<B>, int> = 0> \
+    __INGOT_INLINE constexpr auto operator op(A values, B counts) {                        \
+        using T = element<metal::conditional_t<is_vector<A>, A, B>>;                       \
+        return map([](T value, uint by)                                                    \
+                       __INGOT_LAMBDA { return T(value op by % (8 * sizeof(T))); },        \
+                   values, counts);                                                        \
+    }
+__INGOT_SHIFT(<<)
+__INGOT_SHIFT(>>)
+#undef __INGOT_SHIFT
+
+} // namespace bases
 } // namespace __ingot
 
 namespace metal {
 
 template <class T, int Count, bool Packed>
-struct alignas(__ingot::vector_alignment<T, Count, Packed>) vec : __ingot::components<T, Count>,
-                                                                  __ingot::operators<T, Count> {
-    using __components = __ingot::components<T, Count>;
+struct alignas(__ingot::vector_alignment<T, Count, Packed>) vec
+    : __ingot::bases::components<T, Count>,
+      __ingot::bases::operators<T, Count> {
+    using __components = __ingot::bases::components<T, Count>;
     using __indices = __ingot::indices<Count>;
 
     vec() = default;
@@ -142,11 +216,11 @@ struct alignas(__ingot::vector_alignment<T, Count, Packed>) vec : __ingot::compo
         : __components(__joined(__indices(), first, second, rest...)) {}
 
     template <bool OtherPacked, enable_if_t<OtherPacked != Packed, int> = 0>
-    __INGOT_INLINE constexpr vec(const vec<T, Count, OtherPacked> &other)
+    __INGOT_INLINE constexpr vec(vec<T, Count, OtherPacked> other)
         : __components(__joined(__indices(), other)) {}
 
     template <class Other, bool OtherPacked, enable_if_t<!__is_same(Other, T), int> = 0>
-    __INGOT_INLINE constexpr explicit vec(const vec<Other, Count, OtherPacked> &other)
+    __INGOT_INLINE constexpr explicit vec(vec<Other, Count, OtherPacked> other)
         : __components(__joined(__indices(), other)) {}
 
     template <class... Values> static __INGOT_INLINE constexpr vec __of(Values... values) {
@@ -218,7 +292,7 @@ private:
 
     template <int... I> __INGOT_INLINE constexpr vec<T, sizeof...(I)> __gather() const {
         static_assert(((I < Count) && ...), "the swizzle names a component that the vector lacks");
-        return vec<T, sizeof...(I)>::__of((*this)[I]...);
+        return vec<T, sizeof...(I)>::__of(__ingot::component<I>(*this)...);
     }
 
     template <int... I>
@@ -235,62 +309,6 @@ private:
 template <class T, int Count> using packed_vec = vec<T, Count, true>;
 
 } // namespace metal
-
-namespace __ingot {
-
-template <int Index, class T> __INGOT_INLINE constexpr auto component(const T &value) {
-    if constexpr (is_vector<T>) {
-        return value[Index];
-    } else {
-        return value;
-    }
-}
-
-template <int Index, class Function, class... Arguments>
-__INGOT_INLINE constexpr auto apply_at(Function function, const Arguments &...arguments) {
-    return function(component<Index>(arguments)...);
-}
-
-template <int... I, class Function, class... Arguments>
-__INGOT_INLINE constexpr auto map(sequence<int, I...>, Function function,
-                                  const Arguments &...arguments) {
-    using T = decltype(apply_at<0>(function, arguments...));
-    return metal::vec<T, sizeof...(I)>::__of(apply_at<I>(function, arguments...)...);
-}
-
-/* The components of the longest vector among the types; 0 if there is none. */
-template <class... T> constexpr int longest() {
-    int most = 0;
-    ((most = is_vector<T> && count<T> > most ? count<T> : most), ...);
-    return most;
-}
-
-/* Calls `function` on each component of the arguments; a scalar goes with every component. */
-template <class Function, class... Arguments>
-__INGOT_INLINE constexpr auto map(Function function, const Arguments &...arguments) {
-    constexpr int length = longest<Arguments...>();
-    static_assert(((!is_vector<Arguments> || count<Arguments> == length) && ...),
-                  "the vectors differ in length");
-    if constexpr (length == 0) {
-        return function(arguments...);
-    } else {
-        return map(indices<length>(), function, arguments...);
-    }
-}
-
-/* A shift's count may be of any integer type, and is taken modulo the width of a component. */
-#define __INGOT_SHIFT(op)                                                                     \
-    template <class A, class B, metal::enable_if_t<is_vector<A> || is_vector<B>, int> = 0>    \
-    __INGOT_INLINE constexpr auto operator op(const A &values, const B &counts) {             \
-        using T = element<metal::conditional_t<is_vector<A>, A, B>>;                          \
-        return map([](T value, uint by) { return T(value op by % (8 * sizeof(T))); }, values, \
-                   counts);                                                                   \
-    }
-__INGOT_SHIFT(<<)
-__INGOT_SHIFT(>>)
-#undef __INGOT_SHIFT
-
-} // namespace __ingot
 
 #define __INGOT_VECTOR_NAMES(T)                   \
     typedef metal::vec<T, 2> T##2;                \
