@@ -1,0 +1,23 @@
+/* The end of each processor's file: the kernels, over the operations that it has defined. */
+#ifndef INGOT_HOSTMATH_KERNELS_TABLE_H
+#define INGOT_HOSTMATH_KERNELS_TABLE_H
+
+#include "hostmath/kernels/factor.h"
+
+const kernel_table KERNEL_TABLE = {
+    .type = NATIVE,
+    .lanes = LANES,
+    .tile_rows = TILE_ROWS,
+    .tile_columns = TILE_COLUMNS,
+    .pack = pack,
+    .unpack = unpack,
+    .scale = scale,
+    .multiply = multiply,
+    .multiply_vector = multiply_vector,
+    .solve_panel = solve_panel,
+    .solve_vector = solve_vector,
+    .factor = factor,
+    .factor_lanes = factor_lanes,
+};
+
+#endif
