@@ -59,3 +59,9 @@ foreach(folder IN LISTS unit_folders)
     ingot_add_test(${program} ${program})
   endforeach()
 endforeach()
+
+# Further ways to run those programs, and tests of other kinds.
+file(GLOB additions CONFIGURE_DEPENDS *.cmake)
+foreach(addition IN LISTS additions)
+  include(${addition})
+endforeach()
