@@ -40,7 +40,7 @@ function(ingot_room_sources target)
 endfunction()
 
 add_library(ingot_objects OBJECT)
-ingot_room_sources(ingot_objects base hostmath compiler backends/cpu runtime linalg)
+ingot_room_sources(ingot_objects base hostmath compiler backends/cpu backends/mirror runtime linalg)
 target_sources(ingot_objects PRIVATE src/backends/all_backends.c)
 target_include_directories(ingot_objects PRIVATE include src ${XXHASH_INCLUDE_DIR})
 

@@ -50,6 +50,8 @@ typedef struct backend {
     void (*submit)(void *queue, command_batch *batch, bool awaited);
     /* Whether the oldest batch has ended, after which the back end has no more to do with it. */
     bool (*complete)(void *queue, command_batch *batch, bool block);
+    /* Every batch has been completed: shows the host their results. NULL if it sees them anyway. */
+    ingot_status (*settle)(void *queue);
 } backend;
 
 /* Best first, then NULL. */

@@ -80,6 +80,13 @@ static void submit_open_batch(ingot_queue *queue, bool awaited) {
     }
 }
 
+static void finish_batches(ingot_queue *queue) {
+    retire_batches(queue, 0);
+    if (queue->device->backend->settle) {
+        failure_keep(&queue->failed, queue->device->backend->settle(queue->native));
+    }
+}
+
 ingot_status ingot_commit(ingot_queue *queue) {
     REQUIRE(queue);
     retire_batches(queue, MOST_RUNNING - 1);
@@ -90,7 +97,7 @@ ingot_status ingot_commit(ingot_queue *queue) {
 ingot_status ingot_wait(ingot_queue *queue) {
     REQUIRE(queue);
     submit_open_batch(queue, true);
-    retire_batches(queue, 0);
+    finish_batches(queue);
     return failure_raise(&queue->failed);
 }
 
@@ -98,7 +105,7 @@ void ingot_queue_destroy(ingot_queue *queue) {
     if (!queue) {
         return;
     }
-    retire_batches(queue, 0);
+    finish_batches(queue);
     if (queue->open) {
         recycle_batch(queue, queue->open);
     }

@@ -22,8 +22,8 @@
     X(cuCtxPopCurrent)                             \
     X(cuCtxGetStreamPriorityRange)                 \
     X(cuMemGetInfo)                                \
-    X(cuMemAlloc)                                  \
-    X(cuMemFree)                                   \
+    X(cuPointerGetAttribute)                       \
+    X(cuMemPoolTrimTo)                             \
     X(cuMemHostAlloc)                              \
     X(cuMemFreeHost)                               \
     X(cuMemPoolCreate)                             \
@@ -35,6 +35,7 @@
     X(cuMemcpyHtoDAsync)                           \
     X(cuMemcpyDtoHAsync)                           \
     X(cuMemcpyDtoDAsync)                           \
+    X(cuMemcpyAsync)                               \
     X(cuMemcpy2DAsync)                             \
     X(cuStreamCreateWithPriority)                  \
     X(cuStreamDestroy)                             \

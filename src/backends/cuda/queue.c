@@ -1,0 +1,213 @@
+/* A queue is a stream. A commit lends the shared buffers to the GPU, uploads the batch's values in
+ * one copy, and launches its commands. */
+#include "backends/cuda/queue.h"
+
+#include "backends/cuda/encode.h"
+#include "backends/cuda/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct cuda_queue {
+    cuda_stream stream;
+    int64_t service_count; /* how much of the device's service stream it has followed */
+    ledger book;
+    span_set used;
+    span_set written;
+
+    /* Batches run in order, so one block serves them all. */
+    uint64_t value_block;
+    size_t value_capacity;
+    text values;
+    text uploaded; /* what the block holds */
+} cuda_queue;
+
+/* A batch's `native`. */
+typedef struct cuda_batch {
+    CUevent ended; /* NULL if the batch is the stream's last */
+    uint64_t statuses;
+    size_t status_bytes;
+} cuda_batch;
+
+ingot_status cuda_create_queue(void *device, void **created) {
+    cuda_queue *queue = calloc(1, sizeof *queue);
+    if (!queue) {
+        return FAIL_NO_MEMORY("a queue");
+    }
+    cuda_enter(device);
+    ingot_status status = cuda_leave(cuda_stream_open(device, false, &queue->stream));
+    ledger_open(queue->stream.device->shared, &queue->book);
+    if (status != INGOT_OK) {
+        cuda_destroy_queue(queue);
+        return status;
+    }
+    *created = queue;
+    return INGOT_OK;
+}
+
+static void free_value_block(cuda_queue *queue) {
+    if (queue->value_block) {
+        cuda.cuMemFreeAsync(queue->value_block, queue->stream.handle);
+    }
+    queue->value_block = 0;
+    queue->value_capacity = 0;
+    queue->uploaded.length = 0;
+}
+
+void cuda_destroy_queue(void *native) {
+    cuda_queue *queue = native;
+    ledger_close(queue->stream.device->shared, &queue->book);
+    cuda_enter(queue->stream.device);
+    free_value_block(queue);
+    cuda_stream_close(&queue->stream);
+    cuda_leave(INGOT_OK);
+    span_set_free(&queue->used);
+    span_set_free(&queue->written);
+    text_free(&queue->values);
+    text_free(&queue->uploaded);
+    free(queue);
+}
+
+static ingot_status lend_shared_buffers(cuda_queue *queue, const memory_use *uses) {
+    queue->used.count = 0;
+    queue->written.count = 0;
+    for (const memory_use *use = uses; use; use = use->next) {
+        span range = {((cuda_allocation *)use->memory->native)->shared, use->begin, use->end};
+        if (range.buffer) {
+            TRY(span_set_add(&queue->used, range));
+            TRY(use->written ? span_set_add(&queue->written, range) : INGOT_OK);
+        }
+    }
+    if (queue->used.count == 0) {
+        return INGOT_OK;
+    }
+    span_set_merge(&queue->used);
+    span_set_merge(&queue->written);
+    return coherence_lend(queue->stream.device->shared, &queue->book, &queue->used,
+                          &queue->written);
+}
+
+static ingot_status grow_value_block(cuda_queue *queue, size_t bytes) {
+    free_value_block(queue);
+    TRY(cuda_reserve(queue->stream.device, (int64_t)bytes, &queue->value_block));
+    queue->value_capacity = bytes;
+    return cuda_stream_follow(&queue->stream, &queue->stream.device->service);
+}
+
+static ingot_status upload_values(cuda_queue *queue, const command *commands) {
+    text *values = &queue->values;
+    values->length = 0;
+    values->failed = false;
+    cuda_gather_values(commands, values);
+    TRY(text_status(values));
+    /* A loop often commits the same values again. */
+    if (values->length == 0 || (values->length == queue->uploaded.length &&
+                                memcmp(values->data, queue->uploaded.data, values->length) == 0)) {
+        return INGOT_OK;
+    }
+    if (values->length > queue->value_capacity) {
+        TRY(grow_value_block(queue, values->capacity));
+    }
+    /* The driver has read pageable memory by the time it returns. */
+    TRY(CUDA_CALL(cuMemcpyHtoDAsync, queue->value_block, values->data, values->length,
+                  queue->stream.handle));
+    text spare = queue->uploaded;
+    queue->uploaded = *values;
+    *values = spare;
+    return INGOT_OK;
+}
+
+static ingot_status reserve_statuses(cuda_device *device, const command *commands,
+                                     cuda_batch *state) {
+    state->status_bytes = (size_t)cuda_count_statuses(commands) * sizeof(int32_t);
+    if (state->status_bytes == 0) {
+        return INGOT_OK;
+    }
+    TRY(cuda_reserve(device, (int64_t)state->status_bytes, &state->statuses));
+    device->service_count++;
+    return INGOT_OK;
+}
+
+static ingot_status follow_service(cuda_queue *queue) {
+    cuda_device *device = queue->stream.device;
+    int64_t count = device->service_count;
+    if (count != queue->service_count) {
+        TRY(cuda_stream_follow(&queue->stream, &device->service));
+        queue->service_count = count;
+    }
+    return INGOT_OK;
+}
+
+static ingot_status start_batch(cuda_queue *queue, command_batch *batch, bool awaited) {
+    cuda_batch *state = arena_alloc(&batch->storage, sizeof *state);
+    if (!state) {
+        return FAIL_NO_MEMORY("commands");
+    }
+    batch->native = state;
+    TRY(lend_shared_buffers(queue, batch->uses));
+    TRY(reserve_statuses(queue->stream.device, batch->commands, state));
+    TRY(follow_service(queue));
+    TRY(upload_values(queue, batch->commands));
+    cuda_encode(&queue->stream, batch->commands, queue->value_block, state->statuses,
+                &batch->failed);
+    if (awaited) {
+        return INGOT_OK;
+    }
+    TRY(CUDA_CALL(cuEventCreate, &state->ended, CU_EVENT_DISABLE_TIMING));
+    return CUDA_CALL(cuEventRecord, state->ended, queue->stream.handle);
+}
+
+void cuda_submit(void *native, command_batch *batch, bool awaited) {
+    cuda_queue *queue = native;
+    cuda_enter(queue->stream.device);
+    failure_keep(&batch->failed, cuda_leave(start_batch(queue, batch, awaited)));
+}
+
+static ingot_status check_statuses(cuda_device *device, command_batch *batch) {
+    const cuda_batch *state = batch->native;
+    int32_t *statuses = arena_alloc(&batch->storage, state->status_bytes);
+    if (!statuses) {
+        return FAIL_NO_MEMORY("the statuses of a Cholesky factorisation");
+    }
+    TRY(CUDA_CALL(cuMemcpyDtoHAsync, statuses, state->statuses, state->status_bytes,
+                  device->service.handle));
+    TRY(CUDA_CALL(cuStreamSynchronize, device->service.handle));
+    return cuda_check_statuses(batch->commands, statuses);
+}
+
+static CUresult await_batch(const cuda_queue *queue, const cuda_batch *state, bool block) {
+    if (state && state->ended) {
+        return block ? cuda.cuEventSynchronize(state->ended) : cuda.cuEventQuery(state->ended);
+    }
+    return block ? cuda.cuStreamSynchronize(queue->stream.handle) : CUDA_ERROR_NOT_READY;
+}
+
+static void end_batch(cuda_device *device, command_batch *batch) {
+    const cuda_batch *state = batch->native;
+    if (state && state->ended) {
+        cuda.cuEventDestroy(state->ended);
+    }
+    if (state && state->statuses) {
+        if (batch->failed.status == INGOT_OK) {
+            failure_keep(&batch->failed, check_statuses(device, batch));
+        }
+        cuda.cuMemFreeAsync(state->statuses, device->service.handle);
+    }
+}
+
+bool cuda_complete(void *native, command_batch *batch, bool block) {
+    cuda_queue *queue = native;
+    cuda_enter(queue->stream.device);
+    CUresult result = await_batch(queue, batch->native, block);
+    if (result != CUDA_ERROR_NOT_READY) {
+        failure_keep(&batch->failed, cuda_check(result, "the commands failed"));
+        end_batch(queue->stream.device, batch);
+    }
+    cuda_leave(INGOT_OK);
+    return result != CUDA_ERROR_NOT_READY;
+}
+
+ingot_status cuda_settle(void *native) {
+    cuda_queue *queue = native;
+    return coherence_settle(queue->stream.device->shared, &queue->book);
+}

@@ -1,0 +1,13 @@
+/* The back end's functions of these names. */
+#ifndef INGOT_BACKENDS_CUDA_QUEUE_H
+#define INGOT_BACKENDS_CUDA_QUEUE_H
+
+#include "runtime/backend.h"
+
+ingot_status cuda_create_queue(void *device, void **created);
+void cuda_destroy_queue(void *native);
+void cuda_submit(void *native, command_batch *batch, bool awaited);
+bool cuda_complete(void *native, command_batch *batch, bool block);
+ingot_status cuda_settle(void *native);
+
+#endif

@@ -1,0 +1,129 @@
+#include "backends/cuda/stream.h"
+
+#include "backends/cuda/device.h"
+#include "base/integer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+ingot_status cuda_stream_open(cuda_device *device, bool urgent, cuda_stream *stream) {
+    *stream = (cuda_stream){.device = device, .hardware = &device->hardware};
+    int lowest = 0;
+    int highest = 0;
+    TRY(CUDA_CALL(cuCtxGetStreamPriorityRange, &lowest, &highest));
+    TRY(CUDA_CALL(cuStreamCreateWithPriority, &stream->handle, CU_STREAM_NON_BLOCKING,
+                  urgent ? highest : lowest));
+    return CUDA_CALL(cuEventCreate, &stream->marker, CU_EVENT_DISABLE_TIMING);
+}
+
+void cuda_stream_close(cuda_stream *stream) {
+    if (stream->side) {
+        cuda_stream_close(stream->side);
+        free(stream->side);
+    }
+    if (stream->marker) {
+        cuda.cuEventDestroy(stream->marker);
+    }
+    if (stream->handle) {
+        cuda.cuStreamSynchronize(stream->handle);
+        cuda.cuStreamDestroy(stream->handle);
+    }
+}
+
+ingot_status cuda_builtin_function(cuda_stream *stream, cuda_builtin kernel, CUfunction *function) {
+    return builtins_find(&stream->device->builtins, stream->hardware, kernel, function);
+}
+
+static unsigned extent_of(int64_t extent) {
+    return (unsigned)max_i64(extent, 1);
+}
+
+/* Returns how many there are. */
+static unsigned list_attributes(const cuda_stream *stream, const cuda_launch_shape *shape,
+                                CUlaunchAttribute *attributes) {
+    unsigned count = 0;
+    if (shape->cluster[0] > 1 || shape->cluster[1] > 1 || shape->cluster[2] > 1) {
+        attributes[count++] = (CUlaunchAttribute){
+            .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+            .value.clusterDim = {extent_of(shape->cluster[0]), extent_of(shape->cluster[1]),
+                                 extent_of(shape->cluster[2])}};
+    }
+    if (shape->cooperative) {
+        attributes[count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    }
+    if (shape->early_start && stream->hardware->hopper) {
+        attributes[count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
+    }
+    return count;
+}
+
+ingot_status cuda_launch(cuda_stream *stream, cuda_builtin kernel, cuda_launch_shape shape,
+                         const void *parameters) {
+    CUfunction function = NULL;
+    TRY(cuda_builtin_function(stream, kernel, &function));
+    if (max_i64(shape.blocks[0], max_i64(shape.blocks[1], shape.blocks[2])) > INT32_MAX) {
+        return FAIL(INGOT_ERROR_LIMIT, "built-in kernel %s needs too many blocks", kernel.name);
+    }
+    CUlaunchAttribute attributes[3];
+    CUlaunchConfig configuration = {.gridDimX = extent_of(shape.blocks[0]),
+                                    .gridDimY = extent_of(shape.blocks[1]),
+                                    .gridDimZ = extent_of(shape.blocks[2]),
+                                    .blockDimX = extent_of(shape.threads[0]),
+                                    .blockDimY = extent_of(shape.threads[1]),
+                                    .blockDimZ = extent_of(shape.threads[2]),
+                                    .sharedMemBytes = (unsigned)shape.shared_bytes,
+                                    .hStream = stream->handle,
+                                    .attrs = attributes,
+                                    .numAttrs = list_attributes(stream, &shape, attributes)};
+    void *arguments[] = {(void *)parameters};
+    return cuda_check(cuda.cuLaunchKernelEx(&configuration, function, arguments, NULL),
+                      kernel.name);
+}
+
+ingot_status cuda_workspace_acquire(cuda_stream *stream, int64_t bytes, cuda_workspace *workspace) {
+    *workspace = (cuda_workspace){0};
+    if (bytes == 0) {
+        return INGOT_OK;
+    }
+    CUdeviceptr address = 0;
+    TRY_IN(CUDA_CALL(cuMemAllocFromPoolAsync, &address, (size_t)bytes, stream->device->workspaces,
+                     stream->handle),
+           "a workspace of %" PRId64 " bytes, which a lower workspace limit would shrink", bytes);
+    *workspace = (cuda_workspace){.data = (void *)(uintptr_t)address, .bytes = bytes};
+    stream->workspace_left -= bytes;
+    return INGOT_OK;
+}
+
+void cuda_workspace_release(cuda_stream *stream, cuda_workspace *workspace) {
+    if (workspace->data) {
+        cuda.cuMemFreeAsync((uintptr_t)workspace->data, stream->handle);
+        stream->workspace_left += workspace->bytes;
+    }
+    *workspace = (cuda_workspace){0};
+}
+
+ingot_status cuda_side_stream(cuda_stream *stream, cuda_stream **side) {
+    if (!stream->side) {
+        cuda_stream *opened = malloc(sizeof *opened);
+        if (!opened) {
+            return FAIL_NO_MEMORY("a stream");
+        }
+        ingot_status status = cuda_stream_open(stream->device, true, opened);
+        if (status != INGOT_OK) {
+            cuda_stream_close(opened);
+            free(opened);
+            return status;
+        }
+        stream->side = opened;
+    }
+    *side = stream->side;
+    return INGOT_OK;
+}
+
+ingot_status cuda_stream_follow(cuda_stream *follower, cuda_stream *leader) {
+    TRY(CUDA_CALL(cuEventRecord, follower->marker, leader->handle));
+    return CUDA_CALL(cuStreamWaitEvent, follower->handle, follower->marker, 0);
+}
