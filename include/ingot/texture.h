@@ -1,48 +1,51 @@
-/* Two-dimensional textures. In a kernel, reads outside give zero and writes there are dropped. */
+/* Textures. In a kernel, reads outside give zero and writes there are dropped. */
 #ifndef INGOT_TEXTURE_H
 #define INGOT_TEXTURE_H
 
 #include <ingot/status.h>
 
 /* X(constant, value, name, channels, a channel's type, normalised). The values are those of
- * MTLPixelFormat. Kernels see a normalised channel as a float from 0 (or -1) to 1. */
-#define INGOT_PIXEL_FORMATS(X)                                     \
-    X(INGOT_R8_UNORM, 10, "r8unorm", 1, INGOT_U8, true)            \
-    X(INGOT_R8_SNORM, 12, "r8snorm", 1, INGOT_I8, true)            \
-    X(INGOT_R8_UINT, 13, "r8uint", 1, INGOT_U8, false)             \
-    X(INGOT_R8_SINT, 14, "r8sint", 1, INGOT_I8, false)             \
-    X(INGOT_R16_UNORM, 20, "r16unorm", 1, INGOT_U16, true)         \
-    X(INGOT_R16_SNORM, 22, "r16snorm", 1, INGOT_I16, true)         \
-    X(INGOT_R16_UINT, 23, "r16uint", 1, INGOT_U16, false)          \
-    X(INGOT_R16_SINT, 24, "r16sint", 1, INGOT_I16, false)          \
-    X(INGOT_R16_FLOAT, 25, "r16float", 1, INGOT_F16, false)        \
-    X(INGOT_RG8_UNORM, 30, "rg8unorm", 2, INGOT_U8, true)          \
-    X(INGOT_RG8_SNORM, 32, "rg8snorm", 2, INGOT_I8, true)          \
-    X(INGOT_RG8_UINT, 33, "rg8uint", 2, INGOT_U8, false)           \
-    X(INGOT_RG8_SINT, 34, "rg8sint", 2, INGOT_I8, false)           \
-    X(INGOT_R32_UINT, 53, "r32uint", 1, INGOT_U32, false)          \
-    X(INGOT_R32_SINT, 54, "r32sint", 1, INGOT_I32, false)          \
-    X(INGOT_R32_FLOAT, 55, "r32float", 1, INGOT_F32, false)        \
-    X(INGOT_RG16_UNORM, 60, "rg16unorm", 2, INGOT_U16, true)       \
-    X(INGOT_RG16_SNORM, 62, "rg16snorm", 2, INGOT_I16, true)       \
-    X(INGOT_RG16_UINT, 63, "rg16uint", 2, INGOT_U16, false)        \
-    X(INGOT_RG16_SINT, 64, "rg16sint", 2, INGOT_I16, false)        \
-    X(INGOT_RG16_FLOAT, 65, "rg16float", 2, INGOT_F16, false)      \
-    X(INGOT_RGBA8_UNORM, 70, "rgba8unorm", 4, INGOT_U8, true)      \
-    X(INGOT_RGBA8_SNORM, 72, "rgba8snorm", 4, INGOT_I8, true)      \
-    X(INGOT_RGBA8_UINT, 73, "rgba8uint", 4, INGOT_U8, false)       \
-    X(INGOT_RGBA8_SINT, 74, "rgba8sint", 4, INGOT_I8, false)       \
-    X(INGOT_BGRA8_UNORM, 80, "bgra8unorm", 4, INGOT_U8, true)      \
-    X(INGOT_RG32_UINT, 103, "rg32uint", 2, INGOT_U32, false)       \
-    X(INGOT_RG32_SINT, 104, "rg32sint", 2, INGOT_I32, false)       \
-    X(INGOT_RG32_FLOAT, 105, "rg32float", 2, INGOT_F32, false)     \
-    X(INGOT_RGBA16_UNORM, 110, "rgba16unorm", 4, INGOT_U16, true)  \
-    X(INGOT_RGBA16_SNORM, 112, "rgba16snorm", 4, INGOT_I16, true)  \
-    X(INGOT_RGBA16_UINT, 113, "rgba16uint", 4, INGOT_U16, false)   \
-    X(INGOT_RGBA16_SINT, 114, "rgba16sint", 4, INGOT_I16, false)   \
-    X(INGOT_RGBA16_FLOAT, 115, "rgba16float", 4, INGOT_F16, false) \
-    X(INGOT_RGBA32_UINT, 123, "rgba32uint", 4, INGOT_U32, false)   \
-    X(INGOT_RGBA32_SINT, 124, "rgba32sint", 4, INGOT_I32, false)   \
+ * MTLPixelFormat. Kernels see a normalised channel as a float from 0 (or -1) to 1, and an
+ * sRGB colour as linear light. */
+#define INGOT_PIXEL_FORMATS(X)                                          \
+    X(INGOT_R8_UNORM, 10, "r8unorm", 1, INGOT_U8, true)                 \
+    X(INGOT_R8_SNORM, 12, "r8snorm", 1, INGOT_I8, true)                 \
+    X(INGOT_R8_UINT, 13, "r8uint", 1, INGOT_U8, false)                  \
+    X(INGOT_R8_SINT, 14, "r8sint", 1, INGOT_I8, false)                  \
+    X(INGOT_R16_UNORM, 20, "r16unorm", 1, INGOT_U16, true)              \
+    X(INGOT_R16_SNORM, 22, "r16snorm", 1, INGOT_I16, true)              \
+    X(INGOT_R16_UINT, 23, "r16uint", 1, INGOT_U16, false)               \
+    X(INGOT_R16_SINT, 24, "r16sint", 1, INGOT_I16, false)               \
+    X(INGOT_R16_FLOAT, 25, "r16float", 1, INGOT_F16, false)             \
+    X(INGOT_RG8_UNORM, 30, "rg8unorm", 2, INGOT_U8, true)               \
+    X(INGOT_RG8_SNORM, 32, "rg8snorm", 2, INGOT_I8, true)               \
+    X(INGOT_RG8_UINT, 33, "rg8uint", 2, INGOT_U8, false)                \
+    X(INGOT_RG8_SINT, 34, "rg8sint", 2, INGOT_I8, false)                \
+    X(INGOT_R32_UINT, 53, "r32uint", 1, INGOT_U32, false)               \
+    X(INGOT_R32_SINT, 54, "r32sint", 1, INGOT_I32, false)               \
+    X(INGOT_R32_FLOAT, 55, "r32float", 1, INGOT_F32, false)             \
+    X(INGOT_RG16_UNORM, 60, "rg16unorm", 2, INGOT_U16, true)            \
+    X(INGOT_RG16_SNORM, 62, "rg16snorm", 2, INGOT_I16, true)            \
+    X(INGOT_RG16_UINT, 63, "rg16uint", 2, INGOT_U16, false)             \
+    X(INGOT_RG16_SINT, 64, "rg16sint", 2, INGOT_I16, false)             \
+    X(INGOT_RG16_FLOAT, 65, "rg16float", 2, INGOT_F16, false)           \
+    X(INGOT_RGBA8_UNORM, 70, "rgba8unorm", 4, INGOT_U8, true)           \
+    X(INGOT_RGBA8_UNORM_SRGB, 71, "rgba8unorm_srgb", 4, INGOT_U8, true) \
+    X(INGOT_RGBA8_SNORM, 72, "rgba8snorm", 4, INGOT_I8, true)           \
+    X(INGOT_RGBA8_UINT, 73, "rgba8uint", 4, INGOT_U8, false)            \
+    X(INGOT_RGBA8_SINT, 74, "rgba8sint", 4, INGOT_I8, false)            \
+    X(INGOT_BGRA8_UNORM, 80, "bgra8unorm", 4, INGOT_U8, true)           \
+    X(INGOT_BGRA8_UNORM_SRGB, 81, "bgra8unorm_srgb", 4, INGOT_U8, true) \
+    X(INGOT_RG32_UINT, 103, "rg32uint", 2, INGOT_U32, false)            \
+    X(INGOT_RG32_SINT, 104, "rg32sint", 2, INGOT_I32, false)            \
+    X(INGOT_RG32_FLOAT, 105, "rg32float", 2, INGOT_F32, false)          \
+    X(INGOT_RGBA16_UNORM, 110, "rgba16unorm", 4, INGOT_U16, true)       \
+    X(INGOT_RGBA16_SNORM, 112, "rgba16snorm", 4, INGOT_I16, true)       \
+    X(INGOT_RGBA16_UINT, 113, "rgba16uint", 4, INGOT_U16, false)        \
+    X(INGOT_RGBA16_SINT, 114, "rgba16sint", 4, INGOT_I16, false)        \
+    X(INGOT_RGBA16_FLOAT, 115, "rgba16float", 4, INGOT_F16, false)      \
+    X(INGOT_RGBA32_UINT, 123, "rgba32uint", 4, INGOT_U32, false)        \
+    X(INGOT_RGBA32_SINT, 124, "rgba32sint", 4, INGOT_I32, false)        \
     X(INGOT_RGBA32_FLOAT, 125, "rgba32float", 4, INGOT_F32, false)
 
 #define INGOT_FORMAT_CONSTANT_(constant, value, ...) constant = (value),
@@ -61,21 +64,36 @@ typedef struct ingot_pixel_format_info {
 /* Entry `index` of the list of formats, or NULL past its end. */
 INGOT_API const ingot_pixel_format_info *ingot_pixel_format_list(int64_t index);
 
+typedef enum ingot_texture_type {
+    INGOT_TEXTURE_2D = 0,
+    INGOT_TEXTURE_1D = 1,
+    INGOT_TEXTURE_3D = 2,
+    INGOT_TEXTURE_1D_ARRAY = 3,
+    INGOT_TEXTURE_2D_ARRAY = 4,
+    INGOT_TEXTURE_CUBE = 5, /* six square faces: +X, -X, +Y, -Y, +Z, -Z */
+    INGOT_TEXTURE_CUBE_ARRAY = 6
+} ingot_texture_type;
+
+/* The limits are Metal's. An extent that the type lacks is 0 or 1. */
 typedef struct ingot_texture_options {
     size_t size;
     ingot_pixel_format format;
-    int64_t width; /* from 1 to 16384, as in Metal */
+    int64_t width; /* from 1 to 16384, or to 2048 in a 3D texture */
     int64_t height;
+    ingot_texture_type type;
+    int64_t depth;  /* of a 3D texture, from 1 to 2048 */
+    int64_t layers; /* of an array, from 1 to 2048 */
 } ingot_texture_options;
 
-/* Every member of `options` is required. A new texture reads as zero. */
+/* The format and the type's extents are required. A new texture has one mipmap level, and reads as
+ * zero. */
 INGOT_API ingot_status ingot_texture_create(ingot_device *device,
                                             const ingot_texture_options *options,
                                             ingot_texture **texture);
 INGOT_API void ingot_texture_destroy(ingot_texture *texture);
 
 /* Record a copy of the whole texture from or to a buffer of the device, whose rows are `row_bytes`
- * apart; 0 means that they are packed. */
+ * apart; 0 means that they are packed. Slices, faces and layers follow one another with no gap. */
 INGOT_API ingot_status ingot_copy_to_texture(ingot_queue *queue, ingot_texture *destination,
                                              const void *source, int64_t row_bytes);
 INGOT_API ingot_status ingot_copy_from_texture(ingot_queue *queue, void *destination,

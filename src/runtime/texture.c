@@ -6,7 +6,28 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LARGEST_EXTENT = 16384, PIXEL_ALIGNMENT = 256 };
+enum { LONGEST_SIDE = 16384, MOST_SLICES = 2048, PIXEL_ALIGNMENT = 256 };
+
+/* A type's largest extents. */
+typedef struct texture_shape {
+    const char *name;
+    int64_t width;
+    int64_t height;
+    int64_t depth;
+    int64_t layers;
+    int64_t faces;
+} texture_shape;
+
+static const texture_shape shapes[] = {
+    [INGOT_TEXTURE_1D] = {"texture1d", LONGEST_SIDE, 1, 1, 1, 1},
+    [INGOT_TEXTURE_2D] = {"texture2d", LONGEST_SIDE, LONGEST_SIDE, 1, 1, 1},
+    [INGOT_TEXTURE_3D] = {"texture3d", MOST_SLICES, MOST_SLICES, MOST_SLICES, 1, 1},
+    [INGOT_TEXTURE_1D_ARRAY] = {"texture1d_array", LONGEST_SIDE, 1, 1, MOST_SLICES, 1},
+    [INGOT_TEXTURE_2D_ARRAY] = {"texture2d_array", LONGEST_SIDE, LONGEST_SIDE, 1, MOST_SLICES, 1},
+    [INGOT_TEXTURE_CUBE] = {"texturecube", LONGEST_SIDE, LONGEST_SIDE, 1, 1, 6},
+    [INGOT_TEXTURE_CUBE_ARRAY] = {"texturecube_array", LONGEST_SIDE, LONGEST_SIDE, 1, MOST_SLICES,
+                                  6},
+};
 
 #define FORMAT_ENTRY(constant, value, name, channels, type, normalized) \
     {constant, name, channels, type, normalized},
@@ -27,29 +48,55 @@ static ingot_status find_format(ingot_pixel_format format, const ingot_pixel_for
     return FAIL(INGOT_ERROR_ARGUMENT, "%d is not a pixel format", (int)format);
 }
 
-static ingot_status check_extents(int64_t width, int64_t height) {
-    if (min_i64(width, height) >= 1 && max_i64(width, height) <= LARGEST_EXTENT) {
+/* An extent that the type lacks has a limit of 1, and may be left at 0. */
+static ingot_status settle_extent(const texture_shape *shape, const char *name, int64_t limit,
+                                  int64_t *extent) {
+    *extent += limit == 1 && *extent == 0;
+    if (*extent >= 1 && *extent <= limit) {
         return INGOT_OK;
     }
-    return FAIL(min_i64(width, height) < 1 ? INGOT_ERROR_ARGUMENT : INGOT_ERROR_LIMIT,
-                "a texture of %" PRId64 " x %" PRId64 ": each extent must be from 1 to %d", width,
-                height, LARGEST_EXTENT);
+    if (limit == 1) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "a %s has no %s, but was given %" PRId64, shape->name,
+                    name, *extent);
+    }
+    return FAIL(*extent < 1 ? INGOT_ERROR_ARGUMENT : INGOT_ERROR_LIMIT,
+                "the %s of a %s must be from 1 to %" PRId64 ", not %" PRId64, name, shape->name,
+                limit, *extent);
 }
 
-static ingot_status allocate_pixels(ingot_texture *texture, int64_t width, int64_t height) {
+static ingot_status settle_shape(ingot_texture_options *options) {
+    if ((unsigned)options->type >= COUNT_OF(shapes)) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "%d is not a type of texture", (int)options->type);
+    }
+    const texture_shape *shape = &shapes[options->type];
+    TRY(settle_extent(shape, "width", shape->width, &options->width));
+    TRY(settle_extent(shape, "height", shape->height, &options->height));
+    TRY(settle_extent(shape, "depth", shape->depth, &options->depth));
+    TRY(settle_extent(shape, "layer count", shape->layers, &options->layers));
+    if (shape->faces > 1 && options->width != options->height) {
+        return FAIL(INGOT_ERROR_ARGUMENT,
+                    "the faces of a %s are square, not %" PRId64 " x %" PRId64, shape->name,
+                    options->width, options->height);
+    }
+    return INGOT_OK;
+}
+
+static ingot_status allocate_pixels(ingot_texture *texture, const ingot_texture_options *options) {
     const ingot_pixel_format_info *format = texture->format;
     ingot_device *device = texture->device;
-    int64_t row_bytes = width * format->channels * ingot_type_size(format->channel_type);
+    int64_t row_bytes = options->width * format->channels * ingot_type_size(format->channel_type);
+    int64_t slice_bytes = row_bytes * options->height;
+    int64_t slices = options->depth * options->layers * shapes[options->type].faces;
     allocation wanted = {.kind = ALLOCATION_PRIVATE,
-                         .bytes = PIXEL_ALIGNMENT + (row_bytes * height)};
+                         .bytes = PIXEL_ALIGNMENT + (slice_bytes * slices)};
     TRY(allocation_create(device, &wanted, PIXEL_ALIGNMENT, &texture->memory));
     texture->descriptor =
         (ingot_abi_texture){.pixels = texture->memory->device_address + PIXEL_ALIGNMENT,
                             .row_bytes = (uint64_t)row_bytes,
-                            .slice_bytes = (uint64_t)(row_bytes * height),
-                            .width = (unsigned)width,
-                            .height = (unsigned)height,
-                            .depth = 1,
+                            .slice_bytes = (uint64_t)slice_bytes,
+                            .width = (unsigned)options->width,
+                            .height = (unsigned)options->height,
+                            .depth = (unsigned)slices,
                             .format = format->format};
     return device->backend->initialize(device->native, texture->memory, &texture->descriptor,
                                        sizeof texture->descriptor);
@@ -65,14 +112,15 @@ ingot_status ingot_texture_create(ingot_device *device, const ingot_texture_opti
     const ingot_pixel_format_info *format = NULL;
     TRY(options_read(options, &settled, sizeof settled));
     TRY(find_format(settled.format, &format));
-    TRY(check_extents(settled.width, settled.height));
+    TRY(settle_shape(&settled));
 
     ingot_texture *created = malloc(sizeof *created);
     if (!created) {
         return FAIL_NO_MEMORY("a texture");
     }
-    *created = (ingot_texture){.references = 1, .device = device_retain(device), .format = format};
-    ingot_status status = allocate_pixels(created, settled.width, settled.height);
+    *created = (ingot_texture){
+        .references = 1, .device = device_retain(device), .format = format, .type = settled.type};
+    ingot_status status = allocate_pixels(created, &settled);
     if (status != INGOT_OK) {
         ingot_texture_destroy(created);
         return status;
@@ -108,7 +156,7 @@ static ingot_status record_pixel_copy(recording *record, ingot_texture *texture,
                                       int64_t pitch, bool to_buffer) {
     TRY(texture_use(record, texture));
     int64_t row_bytes = (int64_t)texture->descriptor.row_bytes;
-    int64_t rows = texture->descriptor.height;
+    int64_t rows = (int64_t)texture->descriptor.height * texture->descriptor.depth;
     pitch = pitch == 0 ? row_bytes : pitch;
     if (pitch < row_bytes || pitch > INT32_MAX) {
         return FAIL(INGOT_ERROR_ARGUMENT,

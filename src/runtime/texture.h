@@ -9,6 +9,7 @@ struct ingot_texture {
     atomic_long references; /* the program's, and one for each use by a command */
     ingot_device *device;
     const ingot_pixel_format_info *format;
+    ingot_texture_type type;
     ingot_abi_texture descriptor;
     allocation *memory; /* private: the descriptor, then the pixels */
 };

@@ -24,6 +24,15 @@ __INGOT_INLINE float from_norm(int x, float top) {
     return quotient < -1.0f ? -1.0f : quotient;
 }
 
+__INGOT_INLINE float to_srgb(float x) {
+    return x < 0.0031308f ? 12.92f * x : 1.055f * fast::exp2(fast::log2(x) * (1 / 2.4f)) - 0.055f;
+}
+
+__INGOT_INLINE float from_srgb(float x) {
+    float base = precise::fused(x - 1.0f, 1 / 1.055f, 1.0f);
+    return x <= 0.04045f ? x * (1 / 12.92f) : fast::exp2(fast::log2(base) * 2.4f);
+}
+
 enum class coding { unorm, snorm, srgb };
 
 /* Fields of the given widths, from the low end of a word. In sRGB, the fourth stays linear. */
@@ -34,10 +43,7 @@ template <coding Coding, int... Widths> struct fields {
         if (Coding == coding::snorm) {
             return to_snorm(x, (1 << (width - 1)) - 1) & ((1 << width) - 1);
         }
-        if (Coding == coding::srgb && colour) {
-            x = x < 0.0031308f ? 12.92f * x : 1.055f * precise::powr(x, 1.0f / 2.4f) - 0.055f;
-        }
-        return to_unorm(x, (1 << width) - 1);
+        return to_unorm(Coding == coding::srgb && colour ? to_srgb(x) : x, (1 << width) - 1);
     }
 
     static __INGOT_INLINE float decode(uint word, int width, bool colour) {
@@ -45,11 +51,7 @@ template <coding Coding, int... Widths> struct fields {
             return from_norm(int(word << (32 - width)) >> (32 - width), (1 << (width - 1)) - 1);
         }
         float x = from_norm(word & ((1 << width) - 1), (1 << width) - 1);
-        if (Coding == coding::srgb && colour) {
-            x = x <= 0.04045f ? x / 12.92f
-                              : precise::powr(precise::divide(x + 0.055f, 1.055f), 2.4f);
-        }
-        return x;
+        return Coding == coding::srgb && colour ? from_srgb(x) : x;
     }
 
     static __INGOT_INLINE uint pack(values x) {

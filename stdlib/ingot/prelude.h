@@ -17,7 +17,9 @@
  *   metal::matrix<T, Columns, Rows>      an array of vec<T, Rows>
  *   metal::array<T, Count>               an array
  *   metal::atomic<T>                     laid out as T is
- *   metal::texture2d<T, metal::access>   made from a pointer to an ingot_abi_texture, or null
+ *   metal::sampler                       made by __from_slot() from its slot of the launch
+ *   __ingot::texture<Type, T, ...>       made from a pointer to an ingot_abi_texture, or null;
+ *                                        Type is an ingot_texture_type
  */
 #pragma once
 
@@ -30,13 +32,20 @@
 namespace metal {
 
 enum class access { sample, read, write, read_write };
+enum memory_coherence { memory_coherence_threadgroup, memory_coherence_device };
 
 template <class T, int Columns, int Rows = Columns> struct matrix;
 template <class T, size_t Count> struct array;
 template <class T> struct atomic;
-template <class T, access Access = access::sample> struct texture2d;
+struct sampler;
+template <int Type, class T, access Access, memory_coherence Coherence> struct __texture;
 
 } // namespace metal
+
+namespace __ingot {
+template <int Type, class T, metal::access Access, metal::memory_coherence Coherence>
+using texture = metal::__texture<Type, T, Access, Coherence>;
+}
 
 template <class To, class From> __INGOT_INLINE constexpr To as_type(From value) {
     static_assert(sizeof(To) == sizeof(From), "as_type needs two types of the same size");

@@ -1,249 +1,225 @@
-/* Two-dimensional textures.
- *
- * A texture's format is known only when the kernel runs. It is the same for every thread, so the
- * branches on it cost little.
- */
+/* The texture types. A texture has one level, and the others read as what lies outside it. */
 #pragma once
 
-#include <ingot/pack.h>
-#include <ingot/prelude.h>
-#include <ingot/sampler.h>
+#include <ingot/atomic.h>
+#include <ingot/texture/filter.h>
 
 namespace __ingot {
 
-/* MTLPixelFormat gives a layout to each ten, and within it an encoding to each last digit. */
-struct pixel_format {
-    enum encoding_type { unorm = 0, snorm = 2, unsigned_integer = 3, signed_integer = 4, real = 5 };
+/* The values of ingot_texture_type. */
+enum {
+    texture_2d,
+    texture_1d,
+    texture_3d,
+    texture_1d_array,
+    texture_2d_array,
+    texture_cube,
+    texture_cube_array
+};
 
-    uint encoding;
-    uint channels;
-    uint channel_bits;
-    bool blue_first;
+template <class T, int Count>
+using tuple = metal::conditional_t<Count == 1, T, metal::vec<T, Count>>;
 
-    pixel_format() = default;
-    __INGOT_INLINE explicit pixel_format(uint format) {
-        /* One hexadecimal digit for each ten, from the right: R8 R16 RG8 - R32 RG16 RGBA8 BGRA8 -
-         * RG32 RGBA16 RGBA32. */
-        constexpr ulong channels_by_layout = 0x4420442102110;
-        constexpr ulong bytes_by_layout = 0x4240112401210;
-        uint layout = format / 10;
-        encoding = format % 10;
-        channels = channels_by_layout >> 4 * layout & 15;
-        channel_bits = 8 * (bytes_by_layout >> 4 * layout & 15);
-        blue_first = layout == 8;
-    }
-
-    __INGOT_INLINE uint pixel_bytes() const { return channels * channel_bits / 8; }
-    __INGOT_INLINE uint mask() const { return ~0u >> (32 - channel_bits); }
-
-    __INGOT_INLINE int extend_sign(uint bits) const {
-        return int(bits << (32 - channel_bits)) >> (32 - channel_bits);
-    }
-
-    template <class T> __INGOT_INLINE T decode(uint bits) const {
-        switch (encoding) {
-        case unorm:
-            return T(channel_bits == 8 ? from_norm(bits, 255) : from_norm(bits, 65535));
-        case snorm:
-            return T(channel_bits == 8 ? from_norm(extend_sign(bits), 127)
-                                       : from_norm(extend_sign(bits), 32767));
-        case unsigned_integer:
-            return T(bits);
-        case signed_integer:
-            return T(extend_sign(bits));
-        default:
-            return channel_bits == 16 ? T(bit_cast<half>(ushort(bits))) : T(bit_cast<float>(bits));
-        }
-    }
-
-    /* Integers saturate. Bits above the channel's are left for the caller to drop. */
-    template <class T> __INGOT_INLINE uint encode(T value) const {
-        switch (encoding) {
-        case unorm:
-            return to_unorm(value, mask());
-        case snorm:
-            return to_snorm(value, mask() / 2);
-        case unsigned_integer:
-            return clamp<long>(value, 0, mask());
-        case signed_integer:
-            return clamp<long>(value, ~long(mask() / 2), mask() / 2);
-        default:
-            return channel_bits == 16 ? bit_cast<ushort>(half(value))
-                                      : bit_cast<uint>(float(value));
-        }
+/* Takes a pixel's coordinates as uints or as ushorts, which spares each function an overload. */
+template <int Dimensions> struct coordinates : location {
+    template <class... Parts, metal::enable_if_t<(metal::is_integral_v<Parts> && ...), int> = 0>
+    __INGOT_INLINE coordinates(Parts... parts) : location{} {
+        tuple<uint, Dimensions> given(parts...);
+        x = component<0>(given);
+        y = Dimensions > 1 ? component<1 % Dimensions>(given) : 0;
+        slice = Dimensions > 2 ? component<2 % Dimensions>(given) : 0;
     }
 };
 
-/* A pixel's bytes, or its channels one to a word. */
-typedef uint pixel_words __attribute__((ext_vector_type(4)));
-typedef uint pixel_pair __attribute__((ext_vector_type(2)));
+namespace bases {
 
-struct image {
-    ulong pixels;
-    ulong row_bytes;
-    uint width;
-    uint height;
-    pixel_format format;
-
-    template <class T> __INGOT_INLINE auto at(uint x, uint y) const {
-#ifdef __NVPTX__
-        typedef __attribute__((address_space(1))) T *pointer;
-#else
-        typedef T *pointer;
-#endif
-        return pointer(pixels + y * row_bytes) + x;
-    }
-
-    __INGOT_INLINE pixel_words load(uint x, uint y) const {
-        pixel_words words = 0;
-        switch (format.pixel_bytes()) {
-        case 1:
-            words.x = *at<uchar>(x, y);
-            break;
-        case 2:
-            words.x = *at<ushort>(x, y);
-            break;
-        case 4:
-            words.x = *at<uint>(x, y);
-            break;
-        case 8:
-            words.xy = *at<pixel_pair>(x, y);
-            break;
-        default:
-            words = *at<pixel_words>(x, y);
-        }
-        if (format.channel_bits == 8) {
-            words = words.xxxx >> pixel_words{0, 8, 16, 24} & 0xFF;
-        } else if (format.channel_bits == 16) {
-            words = words.xxyy >> pixel_words{0, 16, 0, 16} & 0xFFFF;
-        }
-        return format.blue_first ? words.zyxw : words;
-    }
-
-    __INGOT_INLINE void store(uint x, uint y, pixel_words words) const {
-        words = (format.blue_first ? words.zyxw : words) & format.mask();
-        if (format.channel_bits == 8) {
-            words.x |= words.y << 8 | words.z << 16 | words.w << 24;
-        } else if (format.channel_bits == 16) {
-            words.xy = words.xz | words.yw << 16;
-        }
-        switch (format.pixel_bytes()) {
-        case 1:
-            *at<uchar>(x, y) = words.x;
-            break;
-        case 2:
-            *at<ushort>(x, y) = words.x;
-            break;
-        case 4:
-            *at<uint>(x, y) = words.x;
-            break;
-        case 8:
-            *at<pixel_pair>(x, y) = words.xy;
-            break;
-        default:
-            *at<pixel_words>(x, y) = words;
-        }
-    }
-
-    template <class T> __INGOT_INLINE metal::vec<T, 4> read(uint x, uint y) const {
-        if (x >= width || y >= height) {
-            return T(0);
-        }
-        pixel_words words = load(x, y);
-        /* The channels that a format lacks were loaded as zero bits, which any encoding reads as 0.
-         */
-        return {format.decode<T>(words.x), format.decode<T>(words.y), format.decode<T>(words.z),
-                format.channels == 4 ? format.decode<T>(words.w) : T(1)};
-    }
-
-    template <class T> __INGOT_INLINE void write(uint x, uint y, metal::vec<T, 4> value) const {
-        if (x < width && y < height) {
-            store(x, y,
-                  pixel_words{format.encode(value.x), format.encode(value.y),
-                              format.encode(value.z), format.encode(value.w)});
-        }
-    }
-};
-
-} // namespace __ingot
-
-namespace metal {
-
-/* A texture has one level, and the others read as what lies outside it. */
-template <class T, access Access> struct texture2d {
+/* Reading and writing. After a pixel's coordinates come `Slices`: a face, a layer, or both. */
+template <int Type, class T, metal::access Access, int Dimensions, class... Slices>
+struct pixel_access {
     static_assert(__is_same(T, float) || __is_same(T, half) || __is_same(T, int) ||
-                      __is_same(T, uint) || __is_same(T, short) || __is_same(T, ushort),
-                  "a texture's components are float, half, int, uint, short or ushort");
+                      __is_same(T, uint) || __is_same(T, short) || __is_same(T, ushort) ||
+                      __is_same(T, ulong),
+                  "a texture's components are float, half, int, uint, short, ushort or ulong");
 
-    /* Dependent on T, so that no vector is instantiated for a program without textures. */
-    template <class Scalar> using __pair = vec<Scalar, sizeof(T) != 0 ? 2 : 0>;
-    template <class Vector> using __if_short = enable_if_t<__is_same(Vector, __pair<ushort>), int>;
+    using __pixel = metal::vec<T, 4>;
+    using __position = coordinates<Dimensions>;
 
-    __ingot::image __image = {};
-
-    texture2d() = default;
-
-    /* From an ingot_abi_texture. An unbound texture has no pixels. */
-    template <class Descriptor> __INGOT_INLINE explicit texture2d(const Descriptor *bound) {
-        if (bound) {
-            __image = {bound->pixels, bound->row_bytes, bound->width, bound->height,
-                       __ingot::pixel_format(bound->format)};
-        }
-    }
+    image __image = {};
 
     __INGOT_INLINE uint get_width(uint level = 0) const { return level == 0 ? __image.width : 0; }
     __INGOT_INLINE uint get_height(uint level = 0) const { return level == 0 ? __image.height : 0; }
+    __INGOT_INLINE uint get_depth(uint level = 0) const { return level == 0 ? __image.slices : 0; }
     __INGOT_INLINE uint get_num_mip_levels() const { return __image.width != 0; }
-
-    __INGOT_INLINE vec<T, 4> read(__pair<uint> position, uint level = 0) const {
-        static_assert(Access != access::write, "a texture with access::write cannot be read");
-        return level == 0 ? __image.template read<T>(position.x, position.y) : T(0);
+    __INGOT_INLINE uint get_array_size() const {
+        return __image.slices / (Type == texture_cube_array ? 6 : 1);
     }
 
-    template <class Vector, __if_short<Vector> = 0>
-    __INGOT_INLINE vec<T, 4> read(Vector position, ushort level = 0) const {
-        return read(__pair<uint>(position), level);
+    __INGOT_INLINE __pixel read(__position position, Slices... slices, uint level = 0) const {
+        static_assert(Access != metal::access::write,
+                      "a texture with access::write cannot be read");
+        location at = __locate(position, slices...);
+        return level == 0 && __image.holds(at) ? __image.load<T>(at) : __pixel(0);
     }
 
-    __INGOT_INLINE void write(vec<T, 4> value, __pair<uint> position, uint level = 0) const {
-        static_assert(Access == access::write || Access == access::read_write,
+    __INGOT_INLINE void write(__pixel value, __position position, Slices... slices,
+                              uint level = 0) const {
+        static_assert(Access == metal::access::write || Access == metal::access::read_write,
                       "writing to a texture needs access::write or access::read_write");
-        if (level == 0) {
-            __image.write(position.x, position.y, value);
+        location at = __locate(position, slices...);
+        if (level == 0 && __image.holds(at)) {
+            __image.store(at, value);
         }
-    }
-
-    template <class Vector, __if_short<Vector> = 0>
-    __INGOT_INLINE void write(vec<T, 4> value, Vector position, ushort level = 0) const {
-        write(value, __pair<uint>(position), level);
     }
 
     /* A thread always sees its own writes. */
     __INGOT_INLINE void fence() const {}
 
-    __INGOT_INLINE vec<T, 4> sample(sampler how, __pair<float> position,
-                                    __pair<int> offset = 0) const {
-        static_assert(Access == access::sample, "sampling a texture needs access::sample");
-        return __ingot::sample<T>(__image, how, position, offset, how.__magnify);
+#define __INGOT_UPDATE(name, function)                                                          \
+    __INGOT_INLINE __pixel name(__position position, Slices... slices, __pixel operand) const { \
+        metal::atomic<T> *object = __atomic(__locate(position, slices...));                     \
+        return object ? __pixel(metal::function(object, operand.x, __relaxed), 0, 0, 1) : 0;    \
+    }
+    __INGOT_UPDATE(atomic_exchange, atomic_exchange_explicit)
+    __INGOT_UPDATE(atomic_fetch_add, atomic_fetch_add_explicit)
+    __INGOT_UPDATE(atomic_fetch_sub, atomic_fetch_sub_explicit)
+    __INGOT_UPDATE(atomic_fetch_and, atomic_fetch_and_explicit)
+    __INGOT_UPDATE(atomic_fetch_or, atomic_fetch_or_explicit)
+    __INGOT_UPDATE(atomic_fetch_xor, atomic_fetch_xor_explicit)
+    __INGOT_UPDATE(atomic_fetch_min, atomic_fetch_min_explicit)
+    __INGOT_UPDATE(atomic_fetch_max, atomic_fetch_max_explicit)
+    __INGOT_UPDATE(atomic_min, atomic_fetch_min_explicit)
+    __INGOT_UPDATE(atomic_max, atomic_fetch_max_explicit)
+#undef __INGOT_UPDATE
+
+    __INGOT_INLINE __pixel atomic_load(__position position, Slices... slices) const {
+        metal::atomic<T> *object = __atomic(__locate(position, slices...));
+        return object ? __pixel(metal::atomic_load_explicit(object, __relaxed), 0, 0, 1) : 0;
     }
 
-    /* With one level, the level of detail only chooses between the two filters. */
-    __INGOT_INLINE vec<T, 4> sample(sampler how, __pair<float> position, level detail,
-                                    __pair<int> offset = 0) const {
-        static_assert(Access == access::sample, "sampling a texture needs access::sample");
-        return __ingot::sample<T>(__image, how, position, offset,
-                                  detail.__value > 0.0f ? how.__minify : how.__magnify);
+    __INGOT_INLINE void atomic_store(__pixel value, __position position, Slices... slices) const {
+        if (metal::atomic<T> *object = __atomic(__locate(position, slices...))) {
+            metal::atomic_store_explicit(object, value.x, __relaxed);
+        }
     }
 
-    __INGOT_INLINE vec<T, 4> gather(sampler how, __pair<float> position, __pair<int> offset = 0,
-                                    component which = component::x) const {
-        static_assert(Access == access::sample, "gathering from a texture needs access::sample");
-        return __ingot::gather<T>(__image, how, position, offset, int(which));
+    /* Outside, it succeeds against zero, so that a loop around it ends. */
+    __INGOT_INLINE bool atomic_compare_exchange_weak(__position position, Slices... slices,
+                                                     __pixel *expected, __pixel desired) const {
+        if (metal::atomic<T> *object = __atomic(__locate(position, slices...))) {
+            return metal::atomic_compare_exchange_weak_explicit(object, &expected->x, desired.x,
+                                                                __relaxed, __relaxed);
+        }
+        bool matches = expected->x == 0;
+        expected->x = 0;
+        return matches;
+    }
+
+private:
+    static constexpr metal::memory_order __relaxed = metal::memory_order_relaxed;
+
+    static __INGOT_INLINE location __locate(location at) { return at; }
+    static __INGOT_INLINE location __locate(location at, uint slice) { return {at.x, at.y, slice}; }
+    static __INGOT_INLINE location __locate(location at, uint face, uint layer) {
+        return {at.x, at.y, face < 6 && layer < ~0u / 6 ? 6 * layer + face : ~0u};
+    }
+
+    /* Null outside the texture, and for a format whose pixel is not one T. */
+    __INGOT_INLINE metal::atomic<T> *__atomic(location at) const {
+        static_assert(__is_integral(T) && sizeof(T) >= 4 && Access == metal::access::read_write,
+                      "a texture's atomics need int, uint or ulong, and access::read_write");
+        bool usable = __image.holds(at) && __image.format.pixel_bytes() == sizeof(T);
+        return usable ? &pixel_in<metal::atomic<T>>(__image.row(at), at.x) : nullptr;
     }
 };
 
-template <class T, access Access>
-__INGOT_INLINE bool is_null_texture(texture2d<T, Access> texture) {
+/* Sampling. After a position come `Layers`: one for an array, and otherwise none. */
+template <class Base, metal::access Access, class Pixels, int Count, class... Layers>
+struct sampling : Base {
+    using typename Base::__pixel;
+    using __point = tuple<float, Count>;
+    using __offset = tuple<int, Count>;
+
+    __INGOT_INLINE __pixel sample(metal::sampler how, __point position, Layers... layers,
+                                  __offset offset = 0) const {
+        return sample(how, position, layers..., metal::level(0.0f), offset);
+    }
+
+    /* A kernel's own level of detail is 0, so a bias or a lower bound is the level itself. */
+    template <class Level, metal::enable_if_t<__is_base_of(metal::level, Level), int> = 0>
+    __INGOT_INLINE __pixel sample(metal::sampler how, __point position, Layers... layers,
+                                  Level detail, __offset offset = 0) const {
+        static_assert(Access == metal::access::sample, "sampling a texture needs access::sample");
+        return __ingot::sample<element<__pixel>, Pixels>(this->__image, how, detail.__value,
+                                                         position, offset, (0u + ... + layers));
+    }
+
+    __INGOT_INLINE __pixel gather(metal::sampler how, __point position, Layers... layers,
+                                  __offset offset = 0,
+                                  metal::component channel = metal::component::x) const {
+        static_assert(Access == metal::access::sample, "gathering needs access::sample");
+        return __ingot::gather<element<__pixel>, Pixels>(this->__image, how, channel, position,
+                                                         offset, (0u + ... + layers));
+    }
+
+    /* A cube's has no offset. */
+    __INGOT_INLINE __pixel gather(metal::sampler how, __point position, Layers... layers,
+                                  metal::component channel) const {
+        return gather(how, position, layers..., 0, channel);
+    }
+};
+
+} // namespace bases
+
+template <int Type, class T, metal::access Access, int Dimensions, class... Layers>
+using flat_texture = bases::sampling<bases::pixel_access<Type, T, Access, Dimensions, Layers...>,
+                                     Access, neighbourhood<Dimensions>, Dimensions, Layers...>;
+
+template <int Type, class T, metal::access Access, class... Layers>
+using cube_texture = bases::sampling<bases::pixel_access<Type, T, Access, 2, uint, Layers...>,
+                                     Access, cube_neighbourhood, 3, Layers...>;
+
+/* In the order of the types. */
+template <int Type, class T, metal::access Access>
+using texture_base =
+    __type_pack_element<Type, flat_texture<Type, T, Access, 2>, flat_texture<Type, T, Access, 1>,
+                        flat_texture<Type, T, Access, 3>, flat_texture<Type, T, Access, 1, uint>,
+                        flat_texture<Type, T, Access, 2, uint>, cube_texture<Type, T, Access>,
+                        cube_texture<Type, T, Access, uint>>;
+
+} // namespace __ingot
+
+namespace metal {
+
+/* Pixels are ordinary memory, so either coherence is had from fences and barriers. */
+template <int Type, class T, access Access, memory_coherence Coherence>
+struct __texture : __ingot::texture_base<Type, T, Access> {
+    __texture() = default;
+
+    /* From an ingot_abi_texture. An unbound texture has no pixels. */
+    template <class Descriptor> __INGOT_INLINE explicit __texture(const Descriptor *bound) {
+        if (bound) {
+            this->__image = {bound->pixels, bound->row_bytes, bound->slice_bytes, bound->width,
+                             bound->height, bound->depth,     {bound->format}};
+        }
+    }
+};
+
+#define __INGOT_TEXTURE(name, type)                                      \
+    template <class T, access Access = access::sample,                   \
+              memory_coherence Coherence = memory_coherence_threadgroup> \
+    using name = __texture<__ingot::type, T, Access, Coherence>;
+
+__INGOT_TEXTURE(texture1d, texture_1d)
+__INGOT_TEXTURE(texture2d, texture_2d)
+__INGOT_TEXTURE(texture3d, texture_3d)
+__INGOT_TEXTURE(texture1d_array, texture_1d_array)
+__INGOT_TEXTURE(texture2d_array, texture_2d_array)
+__INGOT_TEXTURE(texturecube, texture_cube)
+__INGOT_TEXTURE(texturecube_array, texture_cube_array)
+#undef __INGOT_TEXTURE
+
+template <int Type, class T, access Access, memory_coherence Coherence>
+__INGOT_INLINE bool is_null_texture(__texture<Type, T, Access, Coherence> texture) {
     return texture.get_width() == 0;
 }
 

@@ -98,6 +98,7 @@ template <class T, int Count, bool Packed> struct shape<metal::vec<T, Count, Pac
 template <class T> using element = typename shape<__remove_cv(T)>::element;
 template <class T> constexpr int count = shape<__remove_cv(T)>::count;
 template <class T> constexpr bool is_vector = !__is_same(element<T>, __remove_cv(T));
+template <class Vector, class T> using with_element = metal::vec<T, count<Vector>>;
 template <class T>
 constexpr bool is_real = __is_floating_point(element<T>) || __is_same(element<T>, bfloat);
 
