@@ -4,6 +4,7 @@
 #include <ingot/prelude.h>
 
 #include <ingot/atomic.h>
+#include <ingot/builtins.h>
 #include <ingot/common.h>
 #include <ingot/geometric.h>
 #include <ingot/integer.h>
@@ -12,6 +13,7 @@
 #include <ingot/matrix.h>
 #include <ingot/pack.h>
 #include <ingot/texture.h>
+#include <ingot/unsupported.h>
 #include <ingot/utility.h>
 
 #if __has_include(<ingot/execution/library.h>)

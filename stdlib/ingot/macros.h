@@ -18,6 +18,11 @@
 #define __HAVE_QUADGROUP__ 1
 #define __HAVE_SIMDGROUP__ 1
 
+/* The last argument of a __metal_ math function. */
+#define __METAL_PRECISE_MATH__ 0
+#define __METAL_FAST_MATH__ 1
+#define __METAL_MAYBE_FAST_MATH__ 2
+
 #define METAL_FUNC inline __attribute__((__always_inline__))
 #define METAL_INTERNAL static inline __attribute__((__always_inline__))
 #define METAL_ALWAYS_INLINE __attribute__((__always_inline__))

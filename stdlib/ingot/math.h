@@ -107,11 +107,12 @@ __INGOT_MATH(sqrt, precise)
 __INGOT_MATH(tan, precise)
 __INGOT_MATH(tanh, chosen)
 
-#define __INGOT_SINGLE_FORMS(X)                                                                \
-    X(acos)                                                                                    \
-    X(acosh) X(asin) X(asinh) X(atan) X(atan2) X(atanh) X(ceil) X(copysign) X(cosh) X(cospi)   \
-        X(fabs) X(fdim) X(floor) X(fmax) X(fmax3) X(fmedian3) X(fmin) X(fmin3) X(fmod) X(rint) \
-            X(round) X(sinh) X(sinpi) X(tanpi) X(trunc)
+// clang-format off
+#define __INGOT_SINGLE_FORMS(X)                                                                  \
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atan2) X(atanh) X(ceil) X(copysign) X(cosh)      \
+    X(cospi) X(fabs) X(fdim) X(floor) X(fmax) X(fmax3) X(fmedian3) X(fmin) X(fmin3) X(fmod)      \
+    X(rint) X(round) X(sinh) X(sinpi) X(tanpi) X(trunc)
+// clang-format on
 
 __INGOT_SINGLE_FORMS(__INGOT_SINGLE)
 
@@ -168,6 +169,7 @@ __INGOT_SINCOS(fast)
 }
 
 __INGOT_SINGLE_FORMS(__INGOT_EVERYWHERE)
+#undef __INGOT_SINGLE_FORMS
 __INGOT_EVERYWHERE(fma)
 __INGOT_EVERYWHERE(fract)
 __INGOT_EVERYWHERE(frexp)
@@ -181,4 +183,3 @@ __INGOT_EVERYWHERE(nextafter)
 #undef __INGOT_MATH
 #undef __INGOT_SINCOS
 #undef __INGOT_SINGLE
-#undef __INGOT_SINGLE_FORMS

@@ -26,6 +26,11 @@ typedef ulong uintptr_t;
 
 struct bfloat;
 
+namespace metal {
+using ::bfloat, ::half, ::uchar, ::ushort, ::uint, ::ulong, ::size_t, ::ptrdiff_t;
+using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
+} // namespace metal
+
 static_assert(sizeof(long) == 8 && char(-1) < 0, "Metal's long has 64 bits and its char a sign");
 
 namespace __ingot {

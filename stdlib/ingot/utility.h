@@ -1,4 +1,4 @@
-/* array, uniform and the small helpers. */
+/* array, uniform and os_log. */
 #pragma once
 
 #include <ingot/prelude.h>
@@ -36,12 +36,20 @@ template <class T> __INGOT_INLINE constexpr T make_uniform(T value) {
 
 using std::initializer_list;
 
-template <class T> __INGOT_INLINE constexpr remove_reference_t<T> &&move(T &&value) {
-    return static_cast<remove_reference_t<T> &&>(value);
-}
+/* Messages are dropped, as they are in Metal unless logging is turned on. */
+struct os_log {
+    __INGOT_INLINE constexpr os_log(const char *, const char *) {}
 
-template <class T> __INGOT_INLINE constexpr T &&forward(remove_reference_t<T> &value) {
-    return static_cast<T &&>(value);
-}
+#define __INGOT_LOG(name) \
+    template <class... Values> __INGOT_INLINE void name(const char *, Values...) const {}
+    __INGOT_LOG(log)
+    __INGOT_LOG(log_debug)
+    __INGOT_LOG(log_info)
+    __INGOT_LOG(log_error)
+    __INGOT_LOG(log_fault)
+#undef __INGOT_LOG
+};
+
+constexpr os_log os_log_default("", "");
 
 } // namespace metal

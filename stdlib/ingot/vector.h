@@ -310,13 +310,16 @@ template <class T, int Count> using packed_vec = vec<T, Count, true>;
 
 } // namespace metal
 
-#define __INGOT_VECTOR_NAMES(T)                   \
-    typedef metal::vec<T, 2> T##2;                \
-    typedef metal::vec<T, 3> T##3;                \
-    typedef metal::vec<T, 4> T##4;                \
-    typedef metal::vec<T, 2, true> packed_##T##2; \
-    typedef metal::vec<T, 3, true> packed_##T##3; \
-    typedef metal::vec<T, 4, true> packed_##T##4;
+#define __INGOT_VECTOR_NAMES(T)                                                      \
+    typedef metal::vec<T, 2> T##2;                                                   \
+    typedef metal::vec<T, 3> T##3;                                                   \
+    typedef metal::vec<T, 4> T##4;                                                   \
+    typedef metal::vec<T, 2, true> packed_##T##2;                                    \
+    typedef metal::vec<T, 3, true> packed_##T##3;                                    \
+    typedef metal::vec<T, 4, true> packed_##T##4;                                    \
+    namespace metal {                                                                \
+    using ::T##2, ::T##3, ::T##4, ::packed_##T##2, ::packed_##T##3, ::packed_##T##4; \
+    }
 
 __INGOT_VECTOR_NAMES(bool)
 __INGOT_VECTOR_NAMES(char)

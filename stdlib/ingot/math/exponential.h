@@ -12,8 +12,7 @@ constexpr float log10_2 = 0.30103001f, log10_2_low = -1.43209888e-08f;
 constexpr float log2_e = 1.44269502f;
 constexpr float log10_e = 0.434294492f;
 
-/* x times two to the integer that `shifted` holds. Two factors reach the subnormals and infinity.
- */
+/* x times two to the integer in `shifted`. Two factors reach the subnormals and infinity. */
 __INGOT_INLINE float scale(float x, float shifted, int bias = 0) {
     __INGOT_STRICT
     int exponent = int(bits_of(shifted) - bits_of(integer_shifter)) + bias;
