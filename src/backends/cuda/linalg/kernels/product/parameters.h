@@ -1,0 +1,198 @@
+/* What the host tells the kernels of a matrix product. Both C and CUDA read this file. */
+#ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_PARAMETERS_H
+#define INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_PARAMETERS_H
+
+#include <ingot/types.h>
+
+/* The widest load or store of a thread. */
+enum { PACKET_BYTES = 16 };
+
+/* A or B. The kernels treat the two alike: a line is a row of A or a column of B, and the depth is
+ * the extent that is summed over. Strides are in elements. */
+typedef struct product_operand {
+    const void *data;
+    int64_t line_stride;
+    int64_t depth_stride;
+    int64_t batch_stride;
+} product_operand;
+
+/* Where sums go, as alpha sum + beta C. */
+typedef struct product_output {
+    void *data;
+    int64_t rows;
+    int64_t columns;
+    int64_t row_stride;
+    int64_t column_stride;
+    int64_t batch_stride;
+    /* Only elements with first_diagonal <= column - row <= last_diagonal are touched. At most one
+     * of the two cuts into the matrix. */
+    int64_t first_diagonal;
+    int64_t last_diagonal;
+    double alpha;
+    double beta;
+    ingot_type type;
+    bool aligned; /* each row is contiguous and starts on 16 bytes */
+} product_output;
+
+/* How the work is dealt out. The depth is cut into `parts`, and part p of matrix b is written as
+ * matrix b * parts + p of the output; a last kernel adds the parts up. */
+typedef struct product_grid {
+    int64_t depth;
+    int64_t part_depth;
+    uint32_t parts;
+    uint32_t tile_rows;
+    uint32_t tile_columns;
+    uint32_t tiles; /* of all parts of all matrices */
+} product_grid;
+
+/* The guard of the split f32 product accepts or rejects strips of 16 x 64 elements. The marks are a
+ * word that says whether any was rejected, then a word for each 64 x 64 tile, row by row, with a
+ * byte for each of its strips. */
+enum { STRIP_ROWS = 16, STRIP_COLUMNS = 64 };
+
+typedef struct direct_parameters {
+    product_operand a;
+    product_operand b;
+    product_output output;
+    product_grid grid;
+    const uint32_t *marks; /* for the repair kernels */
+    /* Whether neighbouring lines can be copied 16 bytes at a time. */
+    bool a_wide;
+    bool b_wide;
+} direct_parameters;
+
+enum { ACROSS_THREADS = 256, ACROSS_ROWS = 4, DOWN_THREADS = 512, DOWN_NARROW_ROWS = 4 };
+
+typedef struct vector_parameters {
+    product_operand a;
+    product_operand x;
+    product_output output;
+    product_grid grid;
+    int lanes_log2; /* how many threads lie side by side in the direction in which A is read */
+} vector_parameters;
+
+enum { COMBINE_THREADS = 256 };
+
+typedef struct combine_parameters {
+    const void *partial; /* [batch][parts][rows][pitch], in the type of the sums */
+    int64_t pitch;
+    int64_t batch;
+    product_output output;
+    int parts;
+    int teams_log2; /* how many threads share an element's parts */
+} combine_parameters;
+
+/* What the guard knows of a line; docs/nvidia-products.md has the argument. */
+typedef struct line_summary {
+    /* The power of two that undoes the line's scaling, negated if the line is dense. */
+    float unscale;
+    /* What a scaled sum must reach to hide the bits that the line lost below f16's range. */
+    float need;
+} line_summary;
+
+/* The tensor cores take the depth in steps of 128 bytes a line, and lines in boxes of 64. */
+enum { STEP_BYTES = 128, BOX_LINES = 64, SPLIT_STEP = 32 };
+
+/* An operand to copy to [batch][lines][pitch bytes]. */
+typedef struct pack_job {
+    product_operand source;
+    void *packed;
+    line_summary *summaries; /* [batch][lines rounded up to BOX_LINES], when splitting */
+    int64_t lines;
+    int64_t pitch;
+    uint32_t blocks; /* 0 if there is nothing to do */
+    bool wide;       /* each line is contiguous and starts on 16 bytes */
+} pack_job;
+
+enum {
+    COPY_THREADS = 256,
+    COPY_DEPTH = 64,
+    SPLIT_LINES = 8,
+    SPLIT_MOST_WARPS = 16,
+    SPLIT_HELD_STEPS = 4
+};
+
+typedef struct pack_parameters {
+    pack_job jobs[2];
+    int64_t depth;
+    uint32_t *marks; /* to clear, when splitting */
+    int64_t mark_words;
+} pack_parameters;
+
+/* An operand as the tensor cores take it: all strides but one, which is 1, are multiples of 16
+ * bytes. */
+typedef struct tensor_operand {
+    const char *data;
+    const line_summary *summaries;
+    int64_t pitch;       /* bytes */
+    int64_t batch_pitch; /* bytes; 0 if the batch shares one matrix */
+    int64_t batch_summaries;
+    bool by_depth; /* the lines are what is contiguous; 16-bit types on Hopper only */
+} tensor_operand;
+
+enum { TENSOR_TILE_ROWS = 128 };
+
+typedef struct tensor_parameters {
+    tensor_operand a;
+    tensor_operand b;
+    product_output output;
+    product_grid grid; /* its depths count steps */
+    int64_t depth_bytes;
+    uint32_t *marks;
+    bool bfloat;
+} tensor_parameters;
+
+enum {
+    PORTABLE_THREADS = 256,
+    PORTABLE_TILE_COLUMNS = 128,
+    PORTABLE_STAGES = 3,
+    PORTABLE_SHARED_BYTES = PORTABLE_STAGES * 2 * TENSOR_TILE_ROWS * STEP_BYTES
+};
+
+/* A CUtensorMap. */
+typedef struct __attribute__((aligned(128))) tensor_map {
+    uint64_t opaque[16];
+} tensor_map;
+
+enum {
+    HOPPER_THREADS = 384,
+    HOPPER_STAGE_BYTES = 192 << 10,
+    HOPPER_SLAB_BYTES = 32 << 10,
+    /* With room to align them to the swizzle's period, and for the barriers. */
+    HOPPER_SHARED_BYTES = HOPPER_STAGE_BYTES + HOPPER_SLAB_BYTES + 1024 + 128
+};
+
+/* The tiles of a matrix that hold wanted elements, as treads that never get shorter: the rows of
+ * tiles, or the columns for an upper triangle. */
+typedef struct staircase {
+    int treads;
+    int longest;
+    int tread_log2; /* a tile's extent from tread to tread */
+    int along_log2; /* and along one */
+    int reach;      /* the last element that the first tread wants */
+    bool of_columns;
+} staircase;
+
+#ifdef __CUDACC__
+__device__
+#endif
+    static inline int
+    tread_length(const staircase *stairs, int tread) {
+    const int last = (tread << stairs->tread_log2) + stairs->reach;
+    const int length = last < 0 ? 0 : (last >> stairs->along_log2) + 1;
+    return length < stairs->longest ? length : stairs->longest;
+}
+
+/* Here a tile is a cluster's, and the grid counts only those of the staircase. */
+typedef struct hopper_parameters {
+    tensor_map a_map;
+    tensor_map b_map;
+    tensor_map c_map;
+    tensor_parameters product;
+    staircase stairs;
+    uint32_t tiles_per_matrix;
+    int cluster;
+    bool mapped_output; /* c_map is valid, and beta is 0, or 1 for an f32 output */
+} hopper_parameters;
+
+#endif

@@ -1,0 +1,84 @@
+/* Runs a product by its quickest plan, in pieces if that needs more workspace than there is. */
+#include "backends/cuda/linalg/linalg.h"
+#include "backends/cuda/linalg/product/plan.h"
+#include "base/integer.h"
+#include "base/status.h"
+
+enum {
+    /* The kernels count lines, tiles and the depth in 32 bits. */
+    LARGEST_COUNT = 1 << 29,
+    SMALLEST_TILE = 16,
+    /* Cuts fall on whole tiles and steps, which also keeps the pieces aligned. */
+    CUT_GRAIN = 256,
+    /* Pieces quicker than this lose more to their launches than a workspace gains them. */
+    SHORTEST_PIECE_NANOSECONDS = 10000
+};
+
+static product_plan quickest_plan(const cuda_hardware *hardware, const product_problem *problem,
+                                  int64_t workspace_limit) {
+    planner choice = {.hardware = hardware, .problem = problem, .workspace_limit = workspace_limit};
+    if (problem->output.columns == 1 && !is_triangular(&problem->output)) {
+        offer_vector_plans(&choice);
+    } else {
+        offer_direct_plans(&choice);
+        offer_tensor_plans(&choice);
+    }
+    return choice.best;
+}
+
+static bool is_countable(const product_problem *problem) {
+    const product_output *output = &problem->output;
+    int64_t tiles = divide_up(output->rows, SMALLEST_TILE) *
+                    divide_up(output->columns, SMALLEST_TILE) * problem->batch;
+    return max_i64(tiles, max_i64(output->rows, output->columns)) <= LARGEST_COUNT;
+}
+
+/* The axis to halve. A 16-bit output cannot hold the sum of half the depth. */
+static product_axis longest_axis(const product_problem *problem, bool depth_too) {
+    const product_output *output = &problem->output;
+    if (problem->batch > 1) {
+        return AXIS_BATCH;
+    }
+    if (depth_too && output->type == sum_type(problem->type) &&
+        problem->depth > max_i64(output->rows, output->columns)) {
+        return AXIS_DEPTH;
+    }
+    return output->rows >= output->columns ? AXIS_ROWS : AXIS_COLUMNS;
+}
+
+static ingot_status run_problem(cuda_stream *stream, const product_problem *problem);
+
+static ingot_status run_halves(cuda_stream *stream, const product_problem *problem,
+                               product_axis axis) {
+    product_problem pieces[2];
+    int64_t half = problem_extent(problem, axis) / 2;
+    problem_cut(problem, axis, axis == AXIS_BATCH ? half : round_up(half, CUT_GRAIN), pieces);
+    TRY(run_problem(stream, &pieces[0]));
+    return run_problem(stream, &pieces[1]);
+}
+
+static ingot_status run_problem(cuda_stream *stream, const product_problem *problem) {
+    const product_output *output = &problem->output;
+    if (output->first_diagonal >= output->columns || output->last_diagonal <= -output->rows) {
+        return INGOT_OK;
+    }
+    if (!is_countable(problem)) {
+        return run_halves(stream, problem, longest_axis(problem, false));
+    }
+    product_plan plan = quickest_plan(stream->hardware, problem, INT64_MAX);
+    if (plan.workspace_bytes > stream->workspace_left) {
+        product_plan frugal = quickest_plan(stream->hardware, problem, stream->workspace_left);
+        product_axis axis = longest_axis(problem, true);
+        if (frugal.nanoseconds > (1.25 * plan.nanoseconds) + SHORTEST_PIECE_NANOSECONDS &&
+            (axis == AXIS_BATCH || problem_extent(problem, axis) > CUT_GRAIN)) {
+            return run_halves(stream, problem, axis);
+        }
+        plan = frugal;
+    }
+    return plan_run(stream, problem, &plan);
+}
+
+ingot_status cuda_product(cuda_stream *stream, const product_command *product) {
+    product_problem problem = problem_from(product);
+    return run_problem(stream, &problem);
+}
