@@ -68,47 +68,61 @@ static int write_and_close(int descriptor, const char *data, size_t bytes) {
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
-static int write_and_rename(const char *path, const struct stat *old, const void *data,
-                            size_t bytes) {
+static int write_beside(const struct stat *old, const void *data, size_t bytes, file_draft *draft) {
     static atomic_uint serial;
     text temporary = {0};
     int descriptor = -1;
-    int error = EEXIST;
+    int error = draft->target ? EEXIST : errno;
     while (error == EEXIST) {
         temporary.length = 0;
-        text_format(&temporary, "%s.%ld-%u.part", path, (long)getpid(), serial++);
+        text_format(&temporary, "%s.%ld-%u.part", draft->target, (long)getpid(), serial++);
         descriptor = open(text_string(&temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         error = descriptor < 0 ? errno : 0;
         error = temporary.failed && error ? ENOMEM : error;
     }
-    if (!error) {
-        if (old) {
-            fchmod(descriptor, old->st_mode & 0777);
-        }
-        error = write_and_close(descriptor, data, bytes);
-        if (!error && rename(temporary.data, path) != 0) {
-            error = errno;
-        }
-        if (error) {
-            unlink(temporary.data);
-        }
+    if (error) {
+        text_free(&temporary);
+        return error;
     }
-    text_free(&temporary);
-    return error;
+    draft->temporary = temporary.data;
+    if (old) {
+        fchmod(descriptor, old->st_mode & 0777);
+    }
+    return write_and_close(descriptor, data, bytes);
 }
 
-ingot_status file_replace(const char *path, const void *data, size_t bytes) {
+ingot_status file_draft_write(const char *path, const void *data, size_t bytes, file_draft *draft) {
+    *draft = (file_draft){0};
     struct stat old;
     int error = 0;
     if (stat(path, &old) != 0) {
-        error = write_and_rename(path, NULL, data, bytes);
+        draft->target = strdup(path);
+        error = write_beside(NULL, data, bytes, draft);
     } else if (S_ISREG(old.st_mode)) {
-        char *target = realpath(path, NULL);
-        error = target ? write_and_rename(target, &old, data, bytes) : errno;
-        free(target);
+        draft->target = realpath(path, NULL);
+        error = write_beside(&old, data, bytes, draft);
     } else {
         int descriptor = open(path, O_WRONLY | O_CLOEXEC);
         error = descriptor < 0 ? errno : write_and_close(descriptor, data, bytes);
     }
     return error ? system_failure("write", path, error) : INGOT_OK;
+}
+
+ingot_status file_draft_finish(file_draft *draft, ingot_status status) {
+    if (draft->temporary && status == INGOT_OK && rename(draft->temporary, draft->target) != 0) {
+        status = system_failure("write", draft->target, errno);
+    }
+    if (draft->temporary && status != INGOT_OK) {
+        unlink(draft->temporary);
+    }
+    free(draft->temporary);
+    free(draft->target);
+    *draft = (file_draft){0};
+    return status;
+}
+
+ingot_status file_replace(const char *path, const void *data, size_t bytes) {
+    file_draft draft;
+    ingot_status status = file_draft_write(path, data, bytes, &draft);
+    return file_draft_finish(&draft, status);
 }

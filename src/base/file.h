@@ -13,4 +13,18 @@ ingot_status file_read(const char *path, size_t limit, text *contents);
  * and a pipe or a device is simply written to. */
 ingot_status file_replace(const char *path, const void *data, size_t bytes);
 
+/* file_replace() in two steps, so that several files change only if all can be written. A zeroed
+ * draft is empty. */
+typedef struct file_draft {
+    char *temporary;
+    char *target;
+} file_draft;
+
+/* The draft must be finished even after a failure. */
+ingot_status file_draft_write(const char *path, const void *data, size_t bytes, file_draft *draft);
+
+/* Puts the draft in place if `status` is success, and otherwise removes it. Returns the first
+ * failure. */
+ingot_status file_draft_finish(file_draft *draft, ingot_status status);
+
 #endif

@@ -1,0 +1,8 @@
+#include "base/machine.h"
+
+#include <unistd.h>
+
+int64_t machine_memory(void) {
+    int64_t pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? pages * sysconf(_SC_PAGESIZE) : INT64_MAX;
+}
