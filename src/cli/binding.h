@@ -1,0 +1,29 @@
+/* What a VALUE of `ingot run` becomes: memory on the device, and an argument that refers to it. */
+#ifndef INGOT_CLI_BINDING_H
+#define INGOT_CLI_BINDING_H
+
+#include "cli/workplace.h"
+
+/* A zeroed binding is empty. */
+typedef struct binding {
+    const char *spelled; /* the VALUE */
+    bool is_null;
+    ingot_argument argument;
+    record flattened;
+    array values; /* in shared memory; without data if there is nothing to show */
+    ingot_texture *texture;
+} binding;
+
+/* Reads `self->spelled` as the parameter's type. */
+ingot_status bind_parameter_value(const workplace *place, const ingot_parameter_info *parameter,
+                                  binding *self);
+
+/* The same for a function constant. After address:BYTES, `values` is the memory at that address. */
+ingot_status bind_constant_value(const workplace *place, const ingot_layout *layout, binding *self);
+
+/* Records whatever makes `values` show the kernel's results. */
+ingot_status binding_fetch(const workplace *place, const binding *self);
+
+void binding_free(binding *self);
+
+#endif
