@@ -22,12 +22,6 @@ static double get_element(view matrix, int64_t row, int64_t column) {
     return matrix.type == INGOT_F64 ? *(const double *)element : *(const float *)element;
 }
 
-static void mark_as_failed(view factor) {
-    for (int64_t i = 0; i < factor.rows; i++) {
-        set_element(factor, i, i, NAN);
-    }
-}
-
 /* Returns the status. */
 static int64_t factor_matrix(const team *crew, view a, view factor) {
     const kernel_table *kernels = crew->kernels;
@@ -67,9 +61,6 @@ static void factor_item(const team *crew, const void *context, int64_t index) {
     const cholesky_batch *batch = context;
     view factor = view_of(batch->factor, index);
     batch->statuses[index] = (int32_t)factor_matrix(crew, view_of(batch->a, index), factor);
-    if (batch->statuses[index] != 0) {
-        mark_as_failed(factor);
-    }
 }
 
 /* One row or column of the lower triangle, whichever lies together in memory, in several matrices;
@@ -113,11 +104,6 @@ static void factor_group(const team *crew, const void *context, int64_t index) {
         line to = line_of(crew, batch->factor, group, i, step);
         kernels->unpack(1, to.in_lanes.data, to.in_lanes.step, 0, &to.across_batch, EVERYTHING);
     }
-    for (int64_t matrix = group.first; matrix < group.end; matrix++) {
-        if (batch->statuses[matrix] != 0) {
-            mark_as_failed(view_of(batch->factor, matrix));
-        }
-    }
 }
 
 ingot_status hostmath_cholesky(const hostmath *host, const ingot_matrix *a,
@@ -133,6 +119,14 @@ ingot_status hostmath_cholesky(const hostmath *host, const ingot_matrix *a,
                               &batch);
     }
     return team_run_batch(host, kernels, a->batch, cycles + pivot_cycles, factor_item, &batch);
+}
+
+void hostmath_mark_failures(const ingot_matrix *factor, const int32_t *statuses) {
+    for (int64_t index = 0; index < factor->batch; index++) {
+        for (int64_t i = 0; statuses[index] != 0 && i < factor->rows; i++) {
+            set_element(view_of(factor, index), i, i, NAN);
+        }
+    }
 }
 
 void hostmath_logdet(const ingot_matrix *factor, const ingot_matrix *result) {

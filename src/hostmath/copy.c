@@ -43,6 +43,25 @@ void copy_band(const team *crew, view from, view to, band part) {
     share_strips(crew, copy_strip, &job);
 }
 
+typedef struct copy_batch {
+    const ingot_matrix *from;
+    const ingot_matrix *to;
+    band band;
+} copy_batch;
+
+static void copy_item(const team *crew, const void *context, int64_t index) {
+    const copy_batch *batch = context;
+    copy_band(crew, view_of(batch->from, index), view_of(batch->to, index), batch->band);
+}
+
+ingot_status hostmath_copy(const hostmath *host, const ingot_matrix *from, const ingot_matrix *to,
+                           bool lower_only) {
+    const kernel_table *kernels = kernels_for(host, to->type);
+    double cycles = cycles_for(kernels, 0, (double)to->rows * (double)to->columns);
+    return team_run_batch(host, kernels, to->batch, cycles, copy_item,
+                          &(copy_batch){from, to, lower_only ? LOWER_TRIANGLE : EVERYTHING});
+}
+
 /* Where row 0 of a column would be, in a triangle packed column after column. */
 static int64_t packed_column(band triangle, int64_t order, int64_t column) {
     return triangle.lowest == 0 ? column * (2 * order - column - 1) / 2 : column * (column + 1) / 2;

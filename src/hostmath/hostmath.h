@@ -19,7 +19,10 @@ typedef struct hostmath {
     const instruction_set *instructions;
     cache_sizes caches;
     thread_pool *pool; /* NULL for the calling thread alone */
+    char *scratch;     /* NULL, or HOSTMATH_SCRATCH_BYTES for each thread, aligned to a page */
 } hostmath;
+
+enum { HOSTMATH_SCRATCH_BYTES = 9 << 20 };
 
 /* This machine, with its best instruction set or the one that $INGOT_CPU_ISA names. Both are looked
  * up once in a process. */
@@ -44,9 +47,16 @@ ingot_status hostmath_solve(const hostmath *host, triangle_form form, double alp
                             const ingot_matrix *a, const ingot_matrix *b, const ingot_matrix *x);
 
 /* A = L L^T, on lower triangles. Each matrix's status is 0, or the number from 1 of its first pivot
- * that is not positive, in which case the factor's diagonal is NaN. */
+ * that is not positive. As in LAPACK, the factor is then right as far as that pivot. */
 ingot_status hostmath_cholesky(const hostmath *host, const ingot_matrix *a,
                                const ingot_matrix *factor, int32_t *statuses);
+
+/* Sets the diagonal of each failed factor to NaN. */
+void hostmath_mark_failures(const ingot_matrix *factor, const int32_t *statuses);
+
+/* Copies f32 or f64 matrices, or just the elements with row >= column. */
+ingot_status hostmath_copy(const hostmath *host, const ingot_matrix *from, const ingot_matrix *to,
+                           bool lower_only);
 
 /* Fills the lower triangle of `full` from a vector of its columns, or of its rows, end to end. */
 ingot_status hostmath_expand(const hostmath *host, const ingot_matrix *packed, bool by_rows,

@@ -33,7 +33,10 @@ void team_share(const team *crew, int members, int64_t count, team_task *task,
 ingot_status team_run_batch(const hostmath *host, const kernel_table *kernels, int64_t count,
                             double cycles_each, team_task *task, const void *context) {
     int members = members_for(cycles_each * (double)count, pool_size(host->pool));
-    team crew = {kernels, host, members, thread_scratch((size_t)members * SCRATCH_BYTES)};
+    team crew = {kernels, host, members, host->scratch};
+    if (!crew.scratch) {
+        crew.scratch = thread_scratch((size_t)members * HOSTMATH_SCRATCH_BYTES);
+    }
     if (!crew.scratch) {
         return FAIL_NO_MEMORY("the scratch space of linear algebra");
     }

@@ -16,8 +16,7 @@ typedef struct team {
 enum {
     A_AREA_BYTES = 1 << 20,
     B_AREA_BYTES = 4 << 20,
-    C_AREA_BYTES = 4 << 20,
-    SCRATCH_BYTES = A_AREA_BYTES + B_AREA_BYTES + C_AREA_BYTES,
+    C_AREA_BYTES = HOSTMATH_SCRATCH_BYTES - A_AREA_BYTES - B_AREA_BYTES,
     CACHE_LINE = 64
 };
 
@@ -71,7 +70,7 @@ static inline int64_t even_part(int64_t total, int64_t limit, int64_t unit) {
 
 /* A team of that member alone. */
 static inline team team_member(const team *crew, int64_t member) {
-    return (team){crew->kernels, crew->host, 1, crew->scratch + (member * SCRATCH_BYTES)};
+    return (team){crew->kernels, crew->host, 1, crew->scratch + (member * HOSTMATH_SCRATCH_BYTES)};
 }
 
 typedef void team_task(const team *crew, const void *context, int64_t index);

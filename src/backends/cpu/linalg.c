@@ -19,7 +19,9 @@ ingot_status cpu_cholesky(thread_pool *pool, const cholesky_command *cholesky) {
         TRY(hostmath_expand(&host, a, cholesky->storage == STORED_BY_ROWS, &cholesky->factor));
         a = &cholesky->factor;
     }
-    return hostmath_cholesky(&host, a, &cholesky->factor, cholesky->status);
+    TRY(hostmath_cholesky(&host, a, &cholesky->factor, cholesky->status));
+    hostmath_mark_failures(&cholesky->factor, cholesky->status);
+    return INGOT_OK;
 }
 
 ingot_status cpu_solve(thread_pool *pool, const solve_command *solve) {
