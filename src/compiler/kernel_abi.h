@@ -17,7 +17,9 @@ enum {
 /* A dispatch. One 64-bit slot follows it for each parameter of the kernel's reflection, in order:
  *   a buffer             its device address, or 0 if it is unbound
  *   threadgroup memory   its offset in the group's dynamic threadgroup memory, a multiple of 16
- *   a texture            the device address of an ingot_abi_texture, or 0 if it is unbound */
+ *   a texture            the device address of an ingot_abi_texture, or 0 if it is unbound
+ *   a sampler            its state as <ingot/texture/sampler.h> lays it out, or 0 if it is unbound
+ */
 typedef struct ingot_abi_launch {
     unsigned threads[3];     /* in the grid; groups at the far edges hold what is left */
     unsigned groups[3];      /* in the grid */
@@ -31,7 +33,7 @@ typedef struct ingot_abi_texture {
     unsigned long long slice_bytes;
     unsigned width;
     unsigned height;
-    unsigned depth;  /* 1 */
+    unsigned depth;  /* of a 3D texture, or an array's layers; otherwise 1 */
     unsigned format; /* an ingot_pixel_format */
 } ingot_abi_texture;
 

@@ -1,0 +1,212 @@
+/* clang runs three times: from C++ to IR as the source has it, from that to optimised IR, and from
+ * that to the target's code. The passes of passes.h work on the text in between. */
+#include "compiler/codegen/codegen.h"
+
+#include "base/status.h"
+#include "compiler/codegen/passes.h"
+#include "compiler/kernel_abi.h"
+
+#include <string.h>
+
+/* The start of a CPU kernel's scratch: __ingot::group_memory, which checks that it fits. */
+enum { GROUP_MEMORY_BYTES = 256 * 1024, MOST_ARGUMENTS = 64 };
+
+typedef struct build {
+    workspace *place;
+    const codegen_request *request;
+    kernel_code *code;
+} build;
+
+typedef struct argument_list {
+    const char *items[MOST_ARGUMENTS + 1];
+    int count;
+} argument_list;
+
+static void add(argument_list *list, const char *const *arguments) {
+    while (*arguments && list->count < MOST_ARGUMENTS) {
+        list->items[list->count++] = *arguments++;
+    }
+}
+
+/* Only the first run says which processor is meant: each function remembers. */
+static argument_list target_arguments(const codegen_request *request) {
+    argument_list list = {0};
+    add(&list, CLANG_ARGUMENTS("-w", "-fno-discard-value-names", "-fno-math-errno"));
+    if (request->target == TARGET_PTX) {
+        add(&list, CLANG_ARGUMENTS("--target=nvptx64-nvidia-cuda", "-march=sm_80", "-nogpulib",
+                                   "--cuda-path=include", "--cuda-feature=+ptx78"));
+        return list;
+    }
+    add(&list, CLANG_ARGUMENTS("-fPIC", "-fvisibility=hidden", "-fno-stack-protector"));
+#if defined(__x86_64__)
+    add(&list, CLANG_ARGUMENTS(request->baseline ? "-march=x86-64" : "-march=native"));
+#elif defined(__aarch64__)
+    add(&list, CLANG_ARGUMENTS(request->baseline ? "-march=armv8-a" : "-mcpu=native",
+                               "-mno-outline-atomics"));
+#endif
+    return list;
+}
+
+static ingot_status translate(const build *self) {
+    const codegen_request *request = self->request;
+    text definitions[2] = {0};
+    text_format(&definitions[0], "-D__INGOT_PARAMETERS__=%lld",
+                (long long)request->parameter_count);
+    text_format(&definitions[1], "-D__INGOT_GROUP_MEMORY__=%d", GROUP_MEMORY_BYTES);
+    argument_list list = target_arguments(request);
+    add(&list, CLANG_ARGUMENTS("-D__INGOT_ENTRY__", definitions[0].data, definitions[1].data));
+    /* Fast math may regroup and use reciprocals, but it keeps infinities, NaNs and signed zeros. */
+    add(&list, request->precise_math
+                   ? CLANG_ARGUMENTS("-ffp-contract=on")
+                   : CLANG_ARGUMENTS("-ffp-contract=fast-honor-pragmas", "-freciprocal-math",
+                                     "-Xclang", "-mreassociate"));
+    /* Real kernels pass values that they never set, and fall off the ends of functions. */
+    add(&list, CLANG_ARGUMENTS("-fno-strict-float-cast-overflow", "-fno-strict-return", "-Xclang",
+                               "-no-enable-noundef-analysis", "-Xclang",
+                               "-ffloat16-excess-precision=none"));
+    add(&list, CLANG_ARGUMENTS("-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm",
+                               request->source, "-o", "source.ll"));
+    ingot_status status = definitions[0].failed || definitions[1].failed
+                              ? FAIL_NO_MEMORY("clang's arguments")
+                              : clang_compile(self->place, list.items);
+    text_free(&definitions[0]);
+    text_free(&definitions[1]);
+    return status;
+}
+
+/* What clang says from here on is not about the user's text, so it goes in the message alone. */
+static ingot_status run_clang(const build *self, const char *const *arguments) {
+    argument_list list = target_arguments(self->request);
+    add(&list, arguments);
+    ingot_status status = clang_run(self->place, list.items);
+    text_free(&self->place->log);
+    return status;
+}
+
+static ingot_status rewrite(const build *self, const char *input, const char *output,
+                            ingot_status (*passes)(const build *, ir_module *)) {
+    text contents = {0};
+    ir_module module = {0};
+    text_free(&self->place->log);
+    ingot_status status = workspace_read(self->place, input, &contents);
+    if (status == INGOT_OK) {
+        status = ir_parse(&contents, output, &module);
+    }
+    text_free(&contents);
+    if (status == INGOT_OK) {
+        status = passes(self, &module);
+    }
+    if (status == INGOT_OK) {
+        status = ir_write(&module, &contents);
+    }
+    if (status == INGOT_OK) {
+        status = workspace_write(self->place, output, contents.data, contents.length);
+    }
+    text_free(&contents);
+    ir_free(&module);
+    return status;
+}
+
+static ingot_status prepare(const build *self, ir_module *module) {
+    target_kind target = self->request->target;
+    TRY(pass_select_functions(module));
+    TRY(pass_place_stops(module));
+    TRY(pass_place_threadgroup_variables(module, target, &self->code->static_threadgroup_bytes));
+    pass_define_arithmetic(module);
+    if (target == TARGET_PTX) {
+        pass_widen_copies(module);
+    }
+    return INGOT_OK;
+}
+
+/* Loops are unrolled whole, so that arrays become values, or else are left for the last run. */
+static ingot_status optimise(const build *self) {
+    return run_clang(self, CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
+                                           "-unroll-runtime=false", "-mllvm",
+                                           "-unroll-allow-partial=false", "-mllvm",
+                                           "-enable-noalias-to-md-conversion=false", "-S",
+                                           "-emit-llvm", "prepared.ll", "-o", "optimised.ll"));
+}
+
+static ingot_status find_thread(const ir_module *module, ir_function **thread) {
+    *thread = ir_function_named(module, ir_slice_of(THREAD_FUNCTION));
+    return *thread ? INGOT_OK
+                   : FAIL(INGOT_ERROR_COMPILE, "the generated source has no entry point");
+}
+
+static ingot_status lower(const build *self, ir_module *module) {
+    target_kind target = self->request->target;
+    ir_function *thread = NULL;
+    TRY(find_thread(module, &thread));
+    TRY(pass_check_definitions(module));
+    TRY(pass_resolve_stops(module, thread, target));
+    pass_select_arithmetic(module, target);
+    if (target == TARGET_CPU) {
+        return INGOT_OK;
+    }
+    function_make_private(module, thread, "alwaysinline");
+    ir_function *wait = ir_function_named(module, ir_slice_of("__ingot_wait"));
+    if (wait) {
+        function_make_private(module, wait, "alwaysinline");
+    }
+    pass_inline_initialisers(module);
+    return pass_mark_constant_loads(module);
+}
+
+static ingot_status make_loops(const build *self, ir_module *module) {
+    ir_function *thread = NULL;
+    int64_t frame_bytes = 0;
+    TRY(find_thread(module, &thread));
+    TRY(pass_mark_constant_loads(module));
+    TRY(pass_make_regions(module, thread, self->request->max_threads_per_group, &frame_bytes));
+    self->code->scratch_bytes = GROUP_MEMORY_BYTES + frame_bytes;
+    return INGOT_OK;
+}
+
+static ingot_status finish_for_cpu(const build *self) {
+    TRY(rewrite(self, "lowered.ll", "loops.ll", make_loops));
+    TRY(run_clang(self, CLANG_ARGUMENTS("-O2", "-c", "loops.ll", "-o", "kernel.o")));
+    TRY_IN(run_clang(self, CLANG_ARGUMENTS("-shared", "-nostdlib", "-Wl,-z,defs,-z,noseparate-code",
+                                           "kernel.o", "-o", "kernel.so")),
+           "cannot link it for the CPU, for which clang needs a linker such as binutils' ld");
+    return workspace_read(self->place, "kernel.so", &self->code->image);
+}
+
+/* The limit on threads makes the driver keep to the registers that so many can have. */
+static ingot_status finish_for_nvidia(const build *self) {
+    TRY(run_clang(self, CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-S",
+                                        "lowered.ll", "-o", "kernel.ptx")));
+    text ptx = {0};
+    ingot_status status = workspace_read(self->place, "kernel.ptx", &ptx);
+    const char *entry = strstr(text_string(&ptx), ".entry " INGOT_ABI_ENTRY "(");
+    const char *body = entry ? strchr(entry, '{') : NULL;
+    if (status == INGOT_OK && body) {
+        text_append(&self->code->image, ptx.data, (size_t)(body - ptx.data));
+        text_format(&self->code->image, ".maxntid %lld, 1, 1\n",
+                    (long long)self->request->max_threads_per_group);
+        text_add(&self->code->image, body);
+        status = text_status(&self->code->image);
+    } else if (status == INGOT_OK) {
+        status = FAIL(INGOT_ERROR_COMPILE, "clang's PTX has no entry point");
+    }
+    text_free(&ptx);
+    return status;
+}
+
+static ingot_status run_steps(const build *self) {
+    TRY(translate(self));
+    TRY(rewrite(self, "source.ll", "prepared.ll", prepare));
+    TRY(optimise(self));
+    TRY(rewrite(self, "optimised.ll", "lowered.ll", lower));
+    return self->request->target == TARGET_CPU ? finish_for_cpu(self) : finish_for_nvidia(self);
+}
+
+ingot_status codegen_build(workspace *place, const codegen_request *request, kernel_code *code) {
+    *code = (kernel_code){0};
+    build self = {place, request, code};
+    ingot_status status = run_steps(&self);
+    if (status != INGOT_OK) {
+        text_free(&code->image);
+    }
+    return status;
+}

@@ -1,0 +1,73 @@
+/* The passes over a kernel's IR. Their other half is <ingot/execution/markers.h>, which declares
+ * the functions that they give a meaning to. */
+#ifndef INGOT_COMPILER_CODEGEN_PASSES_H
+#define INGOT_COMPILER_CODEGEN_PASSES_H
+
+#include "compiler/codegen/module.h"
+#include "compiler/compiler.h"
+
+#define THREAD_FUNCTION "__ingot_thread"
+#define PLACED_STOP "__ingot_stop_at"
+
+/* As in markers.h. */
+typedef enum stop_kind {
+    STOP_EXCHANGE,
+    STOP_LOOP,
+    STOP_POLLING_LOOP,
+    STOP_POLL,
+    STOP_BARRIER
+} stop_kind;
+
+/* Before optimisation, while blocks are in the order of the source. */
+
+/* Drops the functions that the kernel does not reach, and has the rest inlined. */
+ingot_status pass_select_functions(ir_module *module);
+
+/* Gives each stop its position, adds those of loops, and hands each thread its context. */
+ingot_status pass_place_stops(ir_module *module);
+
+ingot_status pass_place_threadgroup_variables(ir_module *module, target_kind target,
+                                              int64_t *bytes);
+
+/* Leaves no undefined behaviour in integer division and shifts. */
+void pass_define_arithmetic(ir_module *module);
+
+/* Copies aligned structs and vectors 16 bytes at a time, which NVIDIA's back end would not. */
+void pass_widen_copies(ir_module *module);
+
+/* After inlining, in SSA form. */
+
+ingot_status pass_check_definitions(const ir_module *module);
+
+/* Removes the stops that a SIMD-group's lanes cannot reach apart, as far as the target allows. */
+ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_kind target);
+
+/* Puts the target's quickest instructions in place of saturating conversions and fast division. */
+void pass_select_arithmetic(ir_module *module, target_kind target);
+
+ingot_status pass_mark_constant_loads(ir_module *module);
+
+/* Has every thread run the initialisers of program-scope variables that did not fold away. */
+void pass_inline_initialisers(ir_module *module);
+
+/* For the CPU: replaces the thread by a loop over threads for each stretch between its stops.
+ * `frame_bytes` is the memory in which a group keeps its threads' values. */
+ingot_status pass_make_regions(ir_module *module, ir_function *thread, int64_t max_threads,
+                               int64_t *frame_bytes);
+
+/* Shared by passes. */
+
+/* Replaces a marker that returns its first argument by that argument. */
+void marker_pass_through(ir_module *module, ir_instruction *marker);
+
+/* Of a placed stop. */
+stop_kind stop_kind_of(const ir_instruction *stop);
+
+/* Rewrites the header with internal linkage, and with `attributes` added. */
+void function_make_private(ir_module *module, ir_function *function, const char *attributes);
+void function_add_parameters(ir_module *module, ir_function *function, const char *parameters);
+
+/* The group of its attributes, such as #3. */
+ir_slice function_attributes(const ir_function *function);
+
+#endif

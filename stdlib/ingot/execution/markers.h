@@ -1,0 +1,42 @@
+/* Functions that have no definition: the passes in src/compiler/codegen give them their meaning. */
+#pragma once
+
+#include <ingot/prelude.h>
+
+namespace __ingot {
+
+struct invocation;
+struct exchange;
+
+/* Why a thread may have to wait. */
+enum stop_kind : int {
+    stop_exchange,     /* for the lanes that take part in a SIMD-group function */
+    stop_loop,         /* for the lanes that are still on a loop's previous trip */
+    stop_polling_loop, /* the same, in a loop that may be waiting for another SIMD-group */
+    stop_poll,         /* to let others run, in any other loop that may be waiting for them */
+    stop_barrier       /* for the whole group */
+};
+
+/* On the CPU, what is done once for all the lanes that go on from a stop. */
+typedef void collective(exchange &shared, uint lanes);
+
+} // namespace __ingot
+
+extern "C" {
+
+/* On NVIDIA it gives the mask that the lanes who go on must synchronise with. */
+uint __ingot_stop(__ingot::stop_kind kind, __ingot::collective *work);
+
+/* What a stop becomes when it is given its position. */
+uint __ingot_stop_at(uint position, __ingot::stop_kind kind, __ingot::collective *work);
+
+/* The calling thread's invocation. */
+const __ingot::invocation *__ingot_context();
+
+/* On the CPU the variable is placed after `base`. */
+void *__ingot_threadgroup_variable(char *base, ulong bytes, ulong alignment);
+
+/* Gives `pointer`, which leads to memory that no thread writes. Its first `readable` bytes may be
+ * read sooner than the kernel asks. */
+__attribute__((const)) const void *__ingot_constant(const void *pointer, ulong readable);
+}

@@ -1,0 +1,61 @@
+/* The entry point on NVIDIA, and how lanes that have parted find each other again. */
+#pragma once
+
+#include <ingot/execution/invocation.h>
+
+namespace __ingot {
+
+struct launch_block {
+    ingot_abi_launch launch;
+    ulong slots[__INGOT_PARAMETERS__];
+};
+
+/* Exact for operands up to 1024, and a fraction of the cost of an integer division. */
+__INGOT_INLINE uint small_quotient(uint dividend, uint divisor) {
+    return __nvvm_f2ui_rz((float(dividend) + 0.5f) * __nvvm_rcp_approx_ftz_f(float(divisor)));
+}
+
+} // namespace __ingot
+
+/* NVIDIA does not promise to bring lanes together after a branch, but it does match the .sync
+ * instructions of lanes that are in different places. Each round lets the lowest position go. */
+extern "C" __attribute__((weak)) uint __ingot_wait(uint position) {
+    uint lanes = __nvvm_activemask();
+    if (__builtin_expect(lanes == ~0u, 1)) {
+        return lanes;
+    }
+    for (;;) {
+        bool next = __nvvm_redux_sync_umin(position, ~0u) == position;
+        lanes = __nvvm_vote_ballot_sync(~0u, next);
+        if (next) {
+            return lanes;
+        }
+    }
+}
+
+extern "C" void __ingot_poll(const __ingot::invocation *, uint position) {
+    [[clang::nomerge]] __ingot_stop_at(position, __ingot::stop_poll, nullptr);
+}
+
+extern "C" __attribute__((nvptx_kernel)) void ingot_entry(const __ingot::launch_block block) {
+    using namespace __ingot;
+    const ingot_abi_launch &launch = block.launch;
+    attribute group = {__nvvm_read_ptx_sreg_ctaid_x() + launch.first_group[0],
+                       __nvvm_read_ptx_sreg_ctaid_y() + launch.first_group[1],
+                       __nvvm_read_ptx_sreg_ctaid_z() + launch.first_group[2]};
+    uint width = group_extent(launch, 0, group.x);
+    uint index = __nvvm_read_ptx_sreg_tid_x();
+    attribute local = {index, 0, 0};
+    /* The first row, which is all of most groups, needs no division. */
+    if (index >= width) {
+        uint height = group_extent(launch, 1, group.y);
+        uint row = small_quotient(index, width);
+        uint z = small_quotient(row, height);
+        local = {index - row * width, row - z * height, z};
+        if (z >= group_extent(launch, 2, group.z)) {
+            return;
+        }
+    }
+    __ingot_thread(nullptr, &launch, group.x, group.y, group.z, index / simd_width, index, local.x,
+                   local.y, local.z, group.x * launch.group_size[0] + local.x);
+}
