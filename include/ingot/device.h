@@ -19,6 +19,9 @@ typedef struct ingot_device_info {
     const char *name;        /* what ingot_device_open takes: "cpu", "cuda:0" */
     const char *description; /* the hardware; NULL if it is unavailable */
     const char *unavailable; /* why it cannot be opened; NULL if it can */
+    /* How shared buffers reach a device that has memory of its own, and how to get a faster way;
+     * NULL for other devices. $INGOT_SHARING forces one: fetch, fetch-user, track or copy. */
+    const char *sharing;
 } ingot_device_info;
 
 /* Entry `index` of the list of devices, best first, or NULL past its end. A back end with no

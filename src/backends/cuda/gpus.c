@@ -17,6 +17,12 @@ typedef struct gpu_listing {
 
 static gpu_listing listings[MOST_GPUS];
 static int listing_count;
+static sharing_mode sharing;
+static char sharing_report[320];
+
+sharing_mode cuda_sharing_mode(void) {
+    return sharing;
+}
 
 ingot_status cuda_read_hardware(CUdevice gpu, cuda_hardware *hardware) {
     int major = 0;
@@ -60,6 +66,7 @@ static void finish_listing(gpu_listing *listing, ingot_status status) {
     listing->entry = (device_entry){.info = {.name = listing->name}, .status = status};
     if (status == INGOT_OK) {
         listing->entry.info.description = listing->text;
+        listing->entry.info.sharing = sharing_report;
     } else {
         snprintf(listing->text, sizeof listing->text, "%s", ingot_error_message());
         listing->entry.info.unavailable = listing->text;
@@ -69,7 +76,10 @@ static void finish_listing(gpu_listing *listing, ingot_status status) {
 static ingot_status count_gpus(int *count) {
     TRY(cuda_driver_open());
     TRY(CUDA_CALL(cuDeviceGetCount, count));
-    return *count > 0 ? INGOT_OK : FAIL(INGOT_ERROR_NO_DEVICE, "the NVIDIA driver finds no GPU");
+    if (*count == 0) {
+        return FAIL(INGOT_ERROR_NO_DEVICE, "the NVIDIA driver finds no GPU");
+    }
+    return sharing_choose(&sharing, sharing_report, sizeof sharing_report);
 }
 
 static void find_gpus(void) {

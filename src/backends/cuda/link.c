@@ -1,5 +1,6 @@
 #include "backends/cuda/link.h"
 
+#include "backends/cuda/gpus.h"
 #include "backends/cuda/kernels/exchange.h"
 #include "backends/cuda/memory.h"
 
@@ -84,7 +85,7 @@ ingot_status cuda_link_open(cuda_device *device) {
                         .start = start,
                         .make_twin = make_twin,
                         .free_twin = free_twin};
-    return coherence_create(&link, &device->shared);
+    return coherence_create(&link, cuda_sharing_mode(), &device->shared);
 }
 
 void cuda_link_close(cuda_device *device) {

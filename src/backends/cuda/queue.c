@@ -27,6 +27,7 @@ typedef struct cuda_batch {
     CUevent ended; /* NULL if the batch is the stream's last */
     uint64_t statuses;
     size_t status_bytes;
+    bool borrowed; /* shared buffers */
 } cuda_batch;
 
 ingot_status cuda_create_queue(void *device, void **created) {
@@ -68,7 +69,8 @@ void cuda_destroy_queue(void *native) {
     free(queue);
 }
 
-static ingot_status lend_shared_buffers(cuda_queue *queue, const memory_use *uses) {
+static ingot_status lend_shared_buffers(cuda_queue *queue, const memory_use *uses,
+                                        cuda_batch *state) {
     queue->used.count = 0;
     queue->written.count = 0;
     for (const memory_use *use = uses; use; use = use->next) {
@@ -83,6 +85,7 @@ static ingot_status lend_shared_buffers(cuda_queue *queue, const memory_use *use
     }
     span_set_merge(&queue->used);
     span_set_merge(&queue->written);
+    state->borrowed = true;
     return coherence_lend(queue->stream.device->shared, &queue->book, &queue->used,
                           &queue->written);
 }
@@ -144,7 +147,7 @@ static ingot_status start_batch(cuda_queue *queue, command_batch *batch, bool aw
         return FAIL_NO_MEMORY("commands");
     }
     batch->native = state;
-    TRY(lend_shared_buffers(queue, batch->uses));
+    TRY(lend_shared_buffers(queue, batch->uses, state));
     TRY(reserve_statuses(queue->stream.device, batch->commands, state));
     TRY(follow_service(queue));
     TRY(upload_values(queue, batch->commands));
@@ -182,8 +185,12 @@ static CUresult await_batch(const cuda_queue *queue, const cuda_batch *state, bo
     return block ? cuda.cuStreamSynchronize(queue->stream.handle) : CUDA_ERROR_NOT_READY;
 }
 
-static void end_batch(cuda_device *device, command_batch *batch) {
+static void end_batch(cuda_queue *queue, command_batch *batch) {
+    cuda_device *device = queue->stream.device;
     const cuda_batch *state = batch->native;
+    if (state && state->borrowed) {
+        ledger_return(&queue->book);
+    }
     if (state && state->ended) {
         cuda.cuEventDestroy(state->ended);
     }
@@ -201,7 +208,7 @@ bool cuda_complete(void *native, command_batch *batch, bool block) {
     CUresult result = await_batch(queue, batch->native, block);
     if (result != CUDA_ERROR_NOT_READY) {
         failure_keep(&batch->failed, cuda_check(result, "the commands failed"));
-        end_batch(queue->stream.device, batch);
+        end_batch(queue, batch);
     }
     cuda_leave(INGOT_OK);
     return result != CUDA_ERROR_NOT_READY;

@@ -11,6 +11,7 @@
 #define INGOT_BACKENDS_MIRROR_COHERENCE_H
 
 #include "backends/mirror/link.h"
+#include "backends/mirror/sharing.h"
 #include "backends/mirror/span.h"
 
 typedef struct coherence coherence;
@@ -20,9 +21,13 @@ typedef struct mirror mirror;
 typedef struct ledger {
     struct ledger *next;
     span_set owed;
+    /* Counts of commits: lent to, then ended, then shown with none left running. */
+    _Atomic int64_t loans;
+    _Atomic int64_t returned_loans;
+    _Atomic int64_t settled_loans;
 } ledger;
 
-ingot_status coherence_create(const device_link *link, coherence **created);
+ingot_status coherence_create(const device_link *link, sharing_mode mode, coherence **created);
 
 /* Its mirrors and ledgers are gone. */
 void coherence_destroy(coherence *self);
@@ -41,11 +46,15 @@ void ledger_open(coherence *self, ledger *book);
 void ledger_close(coherence *self, ledger *book);
 
 /* Before work starts: pushes the host's changes to all that it uses, and notes what it may write.
- * Both sets are merged. */
+ * Both sets are merged. Whatever this returns, ledger_return() follows once the work has ended. */
 ingot_status coherence_lend(coherence *self, ledger *book, const span_set *used,
                             const span_set *written);
 
-/* Once all of a ledger's work has ended: shows the host its results. */
+static inline void ledger_return(ledger *book) {
+    book->returned_loans++;
+}
+
+/* Shows the host the results of the ledger's work that has ended. */
 ingot_status coherence_settle(coherence *self, ledger *book);
 
 #endif
