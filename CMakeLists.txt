@@ -47,6 +47,7 @@ target_include_directories(ingot_objects PRIVATE include src ${XXHASH_INCLUDE_DI
 file(GLOB_RECURSE stdlib_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/stdlib stdlib/*)
 ingot_embed_table(ingot_objects embedded_stdlib ${PROJECT_SOURCE_DIR}/stdlib ${stdlib_files})
 ingot_embed_file(ingot_objects embedded_kernel_abi ${PROJECT_SOURCE_DIR}/src/compiler/kernel_abi.h)
+include(src/compiler/fingerprint.cmake)
 
 include(cmake/Cuda.cmake)
 
@@ -62,6 +63,12 @@ endforeach()
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
   add_subdirectory(src/cli)
 endif()
+
+file(GLOB compat_lists CONFIGURE_DEPENDS compat/*/CMakeLists.txt)
+foreach(compat_list IN LISTS compat_lists)
+  cmake_path(GET compat_list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
 
 if(INGOT_DEVELOP)
   enable_testing()

@@ -72,9 +72,11 @@ typedef struct ingot_compile_options {
     /* Called on the caller's thread as the work advances. */
     void (*progress)(void *context, int64_t done, int64_t total);
     void *progress_context;
+    const char *const *kernels; /* only these, by name. Default: all. */
+    int64_t kernel_count;
 } ingot_compile_options;
 
-/* Compiles every kernel of the source files into one archive. A failure leaves `output_path` as
+/* Compiles the kernels of the source files into one archive. A failure leaves `output_path` as
  * it was. */
 INGOT_API ingot_status ingot_compile(const char *const *source_paths, int64_t source_count,
                                      const ingot_compile_options *options, const char *output_path);
