@@ -41,8 +41,9 @@ static ingot_status make_ones(job *self) {
     self->b.values =
         (array){.element = record_of_scalars(INGOT_F64, 1), .rank = 1, .shape = {order}};
     TRY(workplace_allocate(&self->place, &self->b.values));
+    double *ones = matrix_view(&self->b.values).data;
     for (int64_t i = 0; i < order; i++) {
-        ((double *)self->b.values.data)[i] = 1;
+        ones[i] = 1;
     }
     return INGOT_OK;
 }

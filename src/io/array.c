@@ -80,7 +80,7 @@ ingot_status array_group(array *self) {
     return INGOT_OK;
 }
 
-ingot_status array_store(array *self, int64_t index, const number *value) {
+ingot_status array_store_any(array *self, int64_t index, const number *value) {
     const slot *which = NULL;
     char *destination = array_scalar(self, index, &which);
     ingot_status status = number_store(value, which->type, destination);

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { TITLE_LINES = 16 };
+
 const char *csv_split(const char *at, char separator, csv_cell *cell) {
     while (*at == ' ' || (*at == '\t' && separator != '\t')) {
         at++;
@@ -132,6 +134,19 @@ static bool may_be_data(line_census line, int64_t columns) {
             (filled == columns || line.numbers >= columns));
 }
 
+/* Whether a line from `at` on names each of several columns. A line above it with a word in it is
+ * then a title, whatever numbers it has too. */
+static bool header_follows(const source *in, const char *at, const csv_layout *layout,
+                           int64_t columns) {
+    for (int left = TITLE_LINES; left > 0 && at < layout->first_row; left--) {
+        if (columns > 1 && take_census(in, at, layout->separator).words == columns) {
+            return true;
+        }
+        at = next_line(at);
+    }
+    return false;
+}
+
 /* Looks over the lines above the first row of numbers. */
 static ingot_status check_headers(const source *in, const char *at, csv_layout *layout) {
     line_census data = take_census(in, layout->first_row, layout->separator);
@@ -143,7 +158,8 @@ static ingot_status check_headers(const source *in, const char *at, csv_layout *
             continue;
         }
         line_census line = take_census(in, at, layout->separator);
-        if (may_be_data(line, data.width)) {
+        if (may_be_data(line, data.width) &&
+            !(line.words > 0 && header_follows(in, at, layout, data.width))) {
             layout->first_row = at;
             layout->columns = line.width;
             return INGOT_OK;

@@ -3,6 +3,7 @@
  * decides those, and results outside the normal range. */
 #include "io/decimal.h"
 
+#include "base/integer.h"
 #include "base/thread.h"
 
 #include <inttypes.h>
@@ -56,6 +57,12 @@ static wide_float scale(uint64_t factor, int exponent) {
 double decimal_to_double(decimal value) {
     if (value.digits == 0 || value.exponent == 0) {
         return (double)value.digits;
+    }
+    /* Two exact doubles, so the quotient is rounded once. */
+    static const double exact_powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                          1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    if (value.exponent < 0 && -value.exponent < COUNT_OF(exact_powers) && value.digits >> 53 == 0) {
+        return (double)(int64_t)value.digits / exact_powers[-value.exponent];
     }
     if (abs(value.exponent) <= POWER_RANGE) {
         wide_float product = scale(value.digits, value.exponent);

@@ -28,7 +28,17 @@ static inline char *array_scalar(const array *self, int64_t index, const slot **
     return (char *)self->data + (index * self->element.size) + (*which)->offset;
 }
 
-ingot_status array_store(array *self, int64_t index, const number *value);
+ingot_status array_store_any(array *self, int64_t index, const number *value);
+
+/* Text is mostly read as plain f64, which needs no conversion. */
+static inline ingot_status array_store(array *self, int64_t index, const number *value) {
+    if (self->element.size == sizeof(double) && self->element.slots->type == INGOT_F64 &&
+        !value->overflowed) {
+        ((double *)self->data)[index] = value->real;
+        return INGOT_OK;
+    }
+    return array_store_any(self, index, value);
+}
 
 /* Text shows an array as rows of scalars. An array of one dimension has an element on each row. */
 int64_t array_text_rows(const array *self);

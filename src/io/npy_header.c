@@ -139,7 +139,7 @@ static ingot_type find_type(char kind, int64_t size) {
 
 /* A type such as '<f8'. A field with no name is padding. */
 static ingot_status parse_scalar(parser *self, bool is_padding) {
-    parser code;
+    parser code = *self;
     TRY(parse_string(self, &code));
     excerpt spelled = excerpt_of(code.at, code.end);
     char order = peek(&code);
@@ -195,7 +195,7 @@ static ingot_status parse_type(parser *self, bool is_padding, int depth) {
     }
     while (!accept(self, "]")) {
         record before = self->header->contents.element;
-        parser name;
+        parser name = *self;
         TRY(expect(self, "("));
         TRY(parse_string(self, &name));
         TRY(expect(self, ","));
@@ -218,7 +218,7 @@ static ingot_status parse_dictionary(parser *self) {
     TRY(expect(self, "{"));
     while (!has_type || !has_order || !has_shape) {
         parser start = *self;
-        parser key;
+        parser key = *self;
         TRY(parse_string(self, &key));
         TRY(expect(self, ":"));
         if (!has_type && is_string(key, "descr")) {
