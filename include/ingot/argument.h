@@ -10,6 +10,7 @@
 #ifndef INGOT_ARGUMENT_H
 #define INGOT_ARGUMENT_H
 
+#include <ingot/texture.h>
 #include <ingot/types.h>
 
 typedef enum ingot_argument_kind {
@@ -18,7 +19,8 @@ typedef enum ingot_argument_kind {
     INGOT_ARGUMENT_BYTES = 3,
     INGOT_ARGUMENT_THREADGROUP = 4,
     INGOT_ARGUMENT_TEXTURE = 5,
-    INGOT_ARGUMENT_USES = 6
+    INGOT_ARGUMENT_USES = 6,
+    INGOT_ARGUMENT_SAMPLER = 7
 } ingot_argument_kind;
 
 typedef enum ingot_binding {
@@ -57,13 +59,17 @@ INGOT_API ingot_argument ingot_threadgroup_memory(int64_t bytes);
 
 INGOT_API ingot_argument ingot_texture_argument(ingot_texture *texture);
 
+/* A sampler, copied when the command is recorded. NULL, like a slot left unbound, gives the
+ * defaults. */
+INGOT_API ingot_argument ingot_sampler_argument(const ingot_sampler_options *options);
+
 /* Declares an allocation that the kernel reaches only through its device address. It binds to no
  * parameter and takes no position. */
 INGOT_API ingot_argument ingot_uses(const void *pointer);
 
 INGOT_API ingot_argument ingot_named(const char *name, ingot_argument argument);
 
-/* Binds to [[buffer(index)]], [[threadgroup(index)]], [[texture(index)]] or
+/* Binds to [[buffer(index)]], [[threadgroup(index)]], [[texture(index)]], [[sampler(index)]] or
  * [[function_constant(index)]], according to the argument's kind and use. */
 INGOT_API ingot_argument ingot_at(int64_t index, ingot_argument argument);
 

@@ -3,6 +3,7 @@
 #ifndef INGOT_REFLECTION_H
 #define INGOT_REFLECTION_H
 
+#include <ingot/texture.h>
 #include <ingot/types.h>
 
 typedef enum ingot_layout_kind {
@@ -37,7 +38,8 @@ struct ingot_layout {
 typedef enum ingot_parameter_kind {
     INGOT_PARAMETER_BUFFER = 0, /* in the device or constant address space */
     INGOT_PARAMETER_THREADGROUP = 1,
-    INGOT_PARAMETER_TEXTURE = 2
+    INGOT_PARAMETER_TEXTURE = 2,
+    INGOT_PARAMETER_SAMPLER = 3
 } ingot_parameter_kind;
 
 /* A parameter that the host binds. Built-in ones, such as the thread's position, are not listed. */
@@ -49,6 +51,7 @@ typedef struct ingot_parameter_info {
     const ingot_layout *layout; /* what it points to, or a texture's component type */
     bool reference;             /* one value rather than an array */
     bool writable;
+    ingot_texture_type texture_type; /* of a texture */
 } ingot_parameter_info;
 
 typedef struct ingot_constant_info {

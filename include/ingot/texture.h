@@ -1,4 +1,4 @@
-/* Textures. In a kernel, reads outside give zero and writes there are dropped. */
+/* Textures and samplers. In a kernel, reads outside give zero and writes there are dropped. */
 #ifndef INGOT_TEXTURE_H
 #define INGOT_TEXTURE_H
 
@@ -98,5 +98,31 @@ INGOT_API ingot_status ingot_copy_to_texture(ingot_queue *queue, ingot_texture *
                                              const void *source, int64_t row_bytes);
 INGOT_API ingot_status ingot_copy_from_texture(ingot_queue *queue, void *destination,
                                                int64_t row_bytes, ingot_texture *source);
+
+typedef enum ingot_filter { INGOT_FILTER_NEAREST = 0, INGOT_FILTER_LINEAR = 1 } ingot_filter;
+
+typedef enum ingot_address_mode {
+    INGOT_ADDRESS_CLAMP_TO_EDGE = 0,
+    INGOT_ADDRESS_CLAMP_TO_ZERO = 1,
+    INGOT_ADDRESS_CLAMP_TO_BORDER = 2,
+    INGOT_ADDRESS_REPEAT = 3,
+    INGOT_ADDRESS_MIRRORED_REPEAT = 4
+} ingot_address_mode;
+
+typedef enum ingot_border_color {
+    INGOT_BORDER_TRANSPARENT_BLACK = 0,
+    INGOT_BORDER_OPAQUE_BLACK = 1,
+    INGOT_BORDER_OPAQUE_WHITE = 2
+} ingot_border_color;
+
+/* For a kernel's `sampler` parameter; see ingot_sampler_argument(). The defaults are Metal's. */
+typedef struct ingot_sampler_options {
+    size_t size;
+    bool pixel_coordinates; /* positions count pixels, rather than run from 0 to 1 */
+    ingot_filter mag_filter;
+    ingot_filter min_filter;       /* used when the kernel asks for a level above 0 */
+    ingot_address_mode address[3]; /* along x, y and z */
+    ingot_border_color border_color;
+} ingot_sampler_options;
 
 #endif

@@ -32,6 +32,10 @@ ingot_argument ingot_texture_argument(ingot_texture *texture) {
     return (ingot_argument){.kind = INGOT_ARGUMENT_TEXTURE, .pointer = texture};
 }
 
+ingot_argument ingot_sampler_argument(const ingot_sampler_options *options) {
+    return (ingot_argument){.kind = INGOT_ARGUMENT_SAMPLER, .pointer = options};
+}
+
 ingot_argument ingot_uses(const void *pointer) {
     return (ingot_argument){.kind = INGOT_ARGUMENT_USES, .pointer = pointer};
 }
@@ -49,7 +53,7 @@ ingot_argument ingot_at(int64_t index, ingot_argument argument) {
 }
 
 static const char *flaw_of(const ingot_argument *argument) {
-    if (argument->kind < INGOT_ARGUMENT_BUFFER || argument->kind > INGOT_ARGUMENT_USES ||
+    if (argument->kind < INGOT_ARGUMENT_BUFFER || argument->kind > INGOT_ARGUMENT_SAMPLER ||
         (unsigned)argument->binding > INGOT_BY_INDEX || argument->flags != 0) {
         return "was not made by ingot_buffer, INGOT_VALUE or their kin";
     }
@@ -87,6 +91,7 @@ const char *argument_description(const ingot_argument *argument) {
         [INGOT_ARGUMENT_BUFFER] = "a buffer",   [INGOT_ARGUMENT_VALUE] = "a value",
         [INGOT_ARGUMENT_BYTES] = "raw bytes",   [INGOT_ARGUMENT_THREADGROUP] = "threadgroup memory",
         [INGOT_ARGUMENT_TEXTURE] = "a texture", [INGOT_ARGUMENT_USES] = "ingot_uses",
+        [INGOT_ARGUMENT_SAMPLER] = "a sampler",
     };
     return descriptions[argument->kind];
 }

@@ -16,6 +16,8 @@ ingot_parameter_kind binding_kind(const ingot_argument *argument) {
         return INGOT_PARAMETER_THREADGROUP;
     case INGOT_ARGUMENT_TEXTURE:
         return INGOT_PARAMETER_TEXTURE;
+    case INGOT_ARGUMENT_SAMPLER:
+        return INGOT_PARAMETER_SAMPLER;
     default:
         return INGOT_PARAMETER_BUFFER;
     }
@@ -100,12 +102,15 @@ static const char *number_family(ingot_type type) {
     return type >= INGOT_I8 && type <= INGOT_I64 ? "signed integers" : "floats";
 }
 
-static ingot_status bind_texture(recording *record, const ingot_layout *component,
+static ingot_status bind_texture(recording *record, const ingot_parameter_info *parameter,
                                  ingot_texture *texture, uint64_t *slot) {
     TRY(texture_use(record, texture));
+    if (texture->type != parameter->texture_type) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "it cannot take a %s", texture_type_name(texture->type));
+    }
     const ingot_pixel_format_info *format = texture->format;
     const char *held = number_family(format->normalized ? INGOT_F32 : format->channel_type);
-    const char *wanted = number_family(component->scalar);
+    const char *wanted = number_family(parameter->layout->scalar);
     if (strcmp(held, wanted) != 0) {
         return FAIL(INGOT_ERROR_ARGUMENT, "it works with %s, but a texture of format %s holds %s",
                     wanted, format->name, held);
@@ -135,7 +140,9 @@ ingot_status bind_parameter(recording *record, const ingot_parameter_info *param
     case INGOT_ARGUMENT_THREADGROUP:
         return bind_threadgroup(layout, argument->bytes, dispatch, slot);
     case INGOT_ARGUMENT_TEXTURE:
-        return bind_texture(record, layout, (ingot_texture *)argument->pointer, slot);
+        return bind_texture(record, parameter, (ingot_texture *)argument->pointer, slot);
+    case INGOT_ARGUMENT_SAMPLER:
+        return sampler_pack(argument->pointer, slot);
     default:
         return bind_value(record, parameter, argument, dispatch, slot);
     }

@@ -38,6 +38,10 @@ const ingot_pixel_format_info *ingot_pixel_format_list(int64_t index) {
     return index >= 0 && index < COUNT_OF(formats) ? &formats[index] : NULL;
 }
 
+const char *texture_type_name(ingot_texture_type type) {
+    return shapes[type].name;
+}
+
 static ingot_status find_format(ingot_pixel_format format, const ingot_pixel_format_info **info) {
     for (int i = 0; i < COUNT_OF(formats); i++) {
         if (formats[i].format == format) {
@@ -190,4 +194,30 @@ ingot_status ingot_copy_from_texture(ingot_queue *queue, void *destination, int6
     recording record;
     TRY(recording_begin(queue, &record));
     return recording_end(&record, record_pixel_copy(&record, source, destination, row_bytes, true));
+}
+
+ingot_status sampler_pack(const ingot_sampler_options *options, uint64_t *slot) {
+    ingot_sampler_options given;
+    TRY(options_read(options, &given, sizeof given));
+    /* One byte each, from the least significant. */
+    const struct {
+        const char *name;
+        unsigned value;
+        unsigned highest;
+    } fields[] = {{"pixel_coordinates", given.pixel_coordinates, true},
+                  {"mag_filter", given.mag_filter, INGOT_FILTER_LINEAR},
+                  {"min_filter", given.min_filter, INGOT_FILTER_LINEAR},
+                  {"address[0]", given.address[0], INGOT_ADDRESS_MIRRORED_REPEAT},
+                  {"address[1]", given.address[1], INGOT_ADDRESS_MIRRORED_REPEAT},
+                  {"address[2]", given.address[2], INGOT_ADDRESS_MIRRORED_REPEAT},
+                  {"border_color", given.border_color, INGOT_BORDER_OPAQUE_WHITE}};
+    *slot = 0;
+    for (int i = 0; i < COUNT_OF(fields); i++) {
+        if (fields[i].value > fields[i].highest) {
+            return FAIL(INGOT_ERROR_ARGUMENT, "the sampler's %s cannot be %d", fields[i].name,
+                        (int)fields[i].value);
+        }
+        *slot |= (uint64_t)fields[i].value << (8 * i);
+    }
+    return INGOT_OK;
 }

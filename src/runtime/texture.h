@@ -17,4 +17,10 @@ struct ingot_texture {
 /* Checks that the texture is the recording's device's, and keeps it alive. */
 ingot_status texture_use(recording *record, ingot_texture *texture);
 
+/* As MSL spells it: "texture2d". */
+const char *texture_type_name(ingot_texture_type type);
+
+/* Checks a sampler's options, which may be NULL, and makes its slot of the launch. */
+ingot_status sampler_pack(const ingot_sampler_options *options, uint64_t *slot);
+
 #endif
