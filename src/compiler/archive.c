@@ -1,0 +1,223 @@
+/* ingot_compile(): builds each kernel for each target on all cores, and writes the archive. */
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/options.h"
+#include "base/pool.h"
+#include "base/processor_features.h"
+#include "base/status.h"
+#include "compiler/build.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { ALL_TARGETS = INGOT_TARGET_CPU | INGOT_TARGET_CUDA, MOST_VARIANTS = 3 };
+
+typedef struct job {
+    build_request request;
+    text code;
+    failure failed;
+} job;
+
+typedef struct compilation {
+    program *opened;
+    const ingot_compile_options *options;
+    job *jobs; /* those of a kernel are together, the better code first */
+    int64_t job_count;
+    workspace *places; /* for each member of the pool */
+    atomic_llong done;
+    atomic_bool stopped;
+} compilation;
+
+static void add_jobs(compilation *self, const catalog_kernel *kernel) {
+    uint32_t targets = self->options->targets ? self->options->targets : ALL_TARGETS;
+    unsigned char features[PROCESSOR_FEATURE_BYTES];
+    if ((targets & INGOT_TARGET_CPU) && processor_features(features)) {
+        self->jobs[self->job_count++].request = (build_request){kernel, TARGET_CPU, false, NULL};
+    }
+    if (targets & INGOT_TARGET_CPU) {
+        self->jobs[self->job_count++].request = (build_request){kernel, TARGET_CPU, true, NULL};
+    }
+    if (targets & INGOT_TARGET_CUDA) {
+        self->jobs[self->job_count++].request = (build_request){kernel, TARGET_PTX, false, NULL};
+    }
+}
+
+static ingot_status plan(compilation *self) {
+    const catalog *contents = &self->opened->contents;
+    self->jobs = calloc(((size_t)contents->kernel_count * MOST_VARIANTS) + 1, sizeof *self->jobs);
+    if (!self->jobs) {
+        return FAIL_NO_MEMORY("the list of kernels");
+    }
+    for (int64_t i = 0; i < contents->kernel_count; i++) {
+        const ingot_kernel_info *info = NULL;
+        TRY(program_describe(self->opened, i, &info));
+        add_jobs(self, &contents->kernels[i]);
+    }
+    return INGOT_OK;
+}
+
+static void report_progress(const compilation *self, int64_t done) {
+    if (self->options->progress) {
+        self->options->progress(self->options->progress_context, done, self->job_count);
+    }
+}
+
+/* Member 0 is the caller's thread. */
+static void run_job(void *context, int64_t index, int member) {
+    compilation *self = context;
+    job *own = &self->jobs[index];
+    if (self->stopped) {
+        return;
+    }
+    ingot_status status =
+        build_code(self->opened, &own->request, &self->places[member], &own->code);
+    failure_keep(&own->failed, status);
+    int64_t done = ++self->done;
+    if (status != INGOT_OK) {
+        self->stopped = true;
+    } else if (member == 0 && done < self->job_count) {
+        report_progress(self, done);
+    }
+}
+
+static ingot_status run_jobs(compilation *self) {
+    thread_pool *pool = NULL;
+    TRY(pool_create(0, &pool));
+    int members = pool_size(pool);
+    self->places = calloc((size_t)members, sizeof *self->places);
+    ingot_status status = self->places ? INGOT_OK : FAIL_NO_MEMORY("the compiler's threads");
+    if (status == INGOT_OK && self->job_count > 0) {
+        report_progress(self, 0);
+        pool_share(pool, members, self->job_count, run_job, self);
+    }
+    for (int i = 0; self->places && i < members; i++) {
+        workspace_close(&self->places[i]);
+    }
+    free(self->places);
+    pool_destroy(pool);
+    for (int64_t i = 0; i < self->job_count && status == INGOT_OK; i++) {
+        status = failure_raise(&self->jobs[i].failed);
+    }
+    if (status == INGOT_OK && self->job_count > 0) {
+        report_progress(self, self->job_count);
+    }
+    return status;
+}
+
+static void write_records(compilation *self, text *records) {
+    slice rest = slice_of(&self->opened->records);
+    uint64_t tag = 0;
+    for (slice value; record_next(&rest, &tag, &value);) {
+        if (tag != TAG_KERNEL && tag != TAG_WATCH) {
+            record_put_bytes(records, (unsigned)tag, value.data, value.length);
+        }
+    }
+    for (int64_t i = 0; i < self->job_count;) {
+        const catalog_kernel *kernel = self->jobs[i].request.kernel;
+        text fields = {0};
+        text_append(&fields, kernel->record.data, kernel->record.length);
+        for (; i < self->job_count && self->jobs[i].request.kernel == kernel; i++) {
+            record_put_list(&fields, KERNEL_CODE, &self->jobs[i].code);
+        }
+        record_put_list(records, TAG_KERNEL, &fields);
+    }
+}
+
+static ingot_status write_archive(compilation *self, const char *path) {
+    text records = {0};
+    text file = {0};
+    write_records(self, &records);
+    seal(slice_of(&records), &file);
+    file.failed |= records.failed;
+    ingot_status status =
+        file.failed ? text_status(&file) : file_replace(path, file.data, file.length);
+    text_free(&records);
+    text_free(&file);
+    return status;
+}
+
+static ingot_status compile_program(program *opened, const ingot_compile_options *options,
+                                    const char *output_path) {
+    compilation self = {.opened = opened, .options = options};
+    ingot_status status = plan(&self);
+    if (status == INGOT_OK) {
+        status = run_jobs(&self);
+    }
+    if (status == INGOT_OK) {
+        status = write_archive(&self, output_path);
+    }
+    for (int64_t i = 0; i < self.job_count; i++) {
+        text_free(&self.jobs[i].code);
+        free(self.jobs[i].failed.message);
+    }
+    free(self.jobs);
+    return status;
+}
+
+static ingot_status open_sources(const char *const *paths, int64_t count,
+                                 const ingot_library_options *options, program **opened) {
+    source_file *files = calloc((size_t)count, sizeof *files);
+    text *contents = calloc((size_t)count, sizeof *contents);
+    ingot_status status = files && contents ? INGOT_OK : FAIL_NO_MEMORY("the sources");
+    for (int64_t i = 0; i < count && status == INGOT_OK; i++) {
+        status = file_read(paths[i], SOURCE_LIMIT, &contents[i]);
+        files[i] = (source_file){paths[i], true, slice_of(&contents[i])};
+    }
+    if (status == INGOT_OK) {
+        status = program_open_sources(files, count, options, opened);
+    }
+    for (int64_t i = 0; contents && i < count; i++) {
+        text_free(&contents[i]);
+    }
+    free(files);
+    free(contents);
+    return status;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    text first = {0};
+    text second = {0};
+    bool same = path_resolve(a, &first) && path_resolve(b, &second) &&
+                strcmp(text_string(&first), text_string(&second)) == 0;
+    text_free(&first);
+    text_free(&second);
+    return same;
+}
+
+static ingot_status check_paths(const char *const *sources, int64_t count, const char *output) {
+    if (count < 1) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "an archive needs a source, and there are %" PRId64,
+                    count);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        if (!sources[i]) {
+            return FAIL(INGOT_ERROR_ARGUMENT, "the path of source %" PRId64 " is NULL", i);
+        }
+        if (is_same_file(sources[i], output)) {
+            return FAIL(INGOT_ERROR_ARGUMENT, "the archive would overwrite its source %s",
+                        sources[i]);
+        }
+    }
+    return INGOT_OK;
+}
+
+ingot_status ingot_compile(const char *const *source_paths, int64_t source_count,
+                           const ingot_compile_options *options, const char *output_path) {
+    REQUIRE(source_paths);
+    REQUIRE(output_path);
+    ingot_compile_options settled;
+    ingot_library_options library;
+    TRY(options_read(options, &settled, sizeof settled));
+    TRY(options_read(settled.library, &library, sizeof library));
+    if (settled.targets & ~(uint32_t)ALL_TARGETS) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "the targets 0x%" PRIx32 " include unknown ones",
+                    settled.targets);
+    }
+    TRY(check_paths(source_paths, source_count, output_path));
+    program *opened = NULL;
+    TRY(open_sources(source_paths, source_count, &library, &opened));
+    ingot_status status = compile_program(opened, &settled, output_path);
+    program_close(opened);
+    return status;
+}

@@ -1,0 +1,40 @@
+#include "compiler/generate/generate.h"
+
+static void write_declaration(writer *out, const generation *request, const declaration *each) {
+    if (each->kind == DECLARATION_CONSTANT) {
+        write_function_constant(out, request, each);
+    } else if (!each->dropped) {
+        write_tokens(out, each->tokens);
+    }
+    if (!each->kernel || each->kernel->problem) {
+        return;
+    }
+    if (request->wanted == PURPOSE_REFLECTION) {
+        write_kernel_type(out, each->kernel);
+        write_kernel_numbers(out, each->kernel);
+    } else if (each->kernel == request->kernel) {
+        write_kernel_type(out, each->kernel);
+        write_kernel_pointer(out, each->kernel);
+    }
+}
+
+ingot_status generate(const generation *request, writer *out) {
+    write_preamble(out, request->chosen, request->precise_math);
+    for (const portion *from = request->chosen->portions; from; from = from->next) {
+        out->current = from;
+        for (const declaration *each = from->parsed->declarations; each; each = each->next) {
+            if (from->chosen[each->number]) {
+                write_declaration(out, request, each);
+            }
+        }
+    }
+    out->current = request->chosen->portions;
+    if (request->wanted == PURPOSE_PROBE) {
+        text_format(&out->code, "\nauto *__ingot_probed = ::%s__ingot_kernel;",
+                    request->kernel->site->scope);
+    } else if (request->wanted != PURPOSE_REFLECTION) {
+        write_wrapper(out, request);
+    }
+    text_add(&out->code, "\n");
+    return text_status(&out->code);
+}

@@ -1,0 +1,124 @@
+#include "compiler/store/watch.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "compiler/origin.h"
+#include "compiler/store/digest.h"
+
+#include <string.h>
+
+/* False, with a digest of zero, if no file is there. A pipe or a device, which has no size and
+ * could block, is not read. */
+static bool read_state(const char *path, file_facts *facts, text *contents, digest *state) {
+    *state = (digest){0};
+    if (!file_look(path, facts) || facts->is_folder ||
+        (facts->bytes > 0 && file_read(path, SOURCE_LIMIT, contents) != INGOT_OK)) {
+        return false;
+    }
+    *state = digest_of(contents->data, contents->length);
+    return true;
+}
+
+static bool is_listed(const text *records, const char *path, slice *entry) {
+    for (slice rest = slice_of(records); record_take(&rest, TAG_WATCH, entry);) {
+        if (strcmp(record_string(*entry, WATCH_PATH), path) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void list(text *records, const char *path, digest state) {
+    text fields = {0};
+    record_put_string(&fields, WATCH_PATH, path);
+    record_put_bytes(&fields, WATCH_DIGEST, &state, state.low || state.high ? sizeof state : 0);
+    record_put_list(records, TAG_WATCH, &fields);
+}
+
+/* Returns whether a file is there. */
+static bool watch_path(watch *self, const char *path) {
+    slice entry;
+    if (is_listed(&self->records, path, &entry)) {
+        return record_bytes(entry, WATCH_DIGEST).length > 0;
+    }
+    file_facts facts;
+    text contents = {0};
+    digest state;
+    bool exists = read_state(path, &facts, &contents, &state);
+    text_free(&contents);
+    if (exists && file_look(path, &facts)) {
+        self->unsettled |= facts.modified > self->started && facts.modified <= file_time_now();
+    }
+    list(&self->records, path, state);
+    return exists;
+}
+
+/* `name` starts at its quote or its angle bracket. */
+static void watch_search(watch *self, const char *folder, const char *name, int length) {
+    bool found = false;
+    for (int64_t i = *name == '"' ? -1 : 0; i < self->include_directory_count && !found; i++) {
+        text path = {0};
+        if (name[1] != '/') {
+            text_format(&path, "%s/", i < 0 ? folder : self->include_directories[i]);
+        }
+        text_format(&path, "%.*s", length, name + 1);
+        self->records.failed |= path.failed;
+        found = watch_path(self, text_string(&path));
+        text_free(&path);
+    }
+}
+
+/* The text is not parsed, so a name in a comment or a skipped branch is watched too. */
+void watch_includes(watch *self, const char *folder, const char *contents) {
+    static const char *const directives[] = {"include", "import"};
+    for (size_t i = 0; i < sizeof directives / sizeof *directives; i++) {
+        for (const char *at = strstr(contents, directives[i]); at; at = strstr(at, directives[i])) {
+            at += strlen(directives[i]);
+            at += strspn(at, " \t(");
+            size_t length = *at == '"' || *at == '<' ? strcspn(at + 1, "\">\n") : 0;
+            if (length > 0 && length < 4096) {
+                watch_search(self, folder, at, (int)length);
+            }
+        }
+    }
+}
+
+void watch_file(watch *self, const char *path) {
+    slice entry;
+    if (is_listed(&self->scanned, path, &entry)) {
+        return;
+    }
+    list(&self->scanned, path, (digest){0});
+    self->unsettled |= !watch_path(self, path);
+    file_facts facts;
+    text contents = {0};
+    text folder = {0};
+    digest state;
+    const char *slash = strrchr(path, '/');
+    text_append(&folder, path, slash ? (size_t)(slash - path) : 0);
+    read_state(path, &facts, &contents, &state);
+    watch_includes(self, text_string(&folder), text_string(&contents));
+    self->records.failed |= folder.failed;
+    text_free(&contents);
+    text_free(&folder);
+}
+
+void watch_free(watch *self) {
+    text_free(&self->records);
+    text_free(&self->scanned);
+}
+
+bool watch_holds(slice records) {
+    bool holds = true;
+    for (slice entry; holds && record_take(&records, TAG_WATCH, &entry);) {
+        slice before = record_bytes(entry, WATCH_DIGEST);
+        file_facts facts;
+        text contents = {0};
+        digest now;
+        bool exists = read_state(record_string(entry, WATCH_PATH), &facts, &contents, &now);
+        holds = before.length == (exists ? sizeof now : 0) &&
+                memcmp(before.data, &now, before.length) == 0;
+        text_free(&contents);
+    }
+    return holds;
+}
