@@ -52,6 +52,7 @@ typedef struct ingot_parameter_info {
     bool reference;             /* one value rather than an array */
     bool writable;
     ingot_texture_type texture_type; /* of a texture */
+    bool optional; /* a function constant says whether it exists, so it may be left unbound */
 } ingot_parameter_info;
 
 typedef struct ingot_constant_info {

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { LARGEST_OPTIONS = 4096 };
@@ -26,5 +27,19 @@ ingot_status options_read(const void *given, void *out, size_t size) {
         }
     }
     memcpy(out, &size, sizeof size);
+    return INGOT_OK;
+}
+
+ingot_status options_check_strings(const char *const *list, int64_t count, const char *what) {
+    if (count < 0 || (count > 0 && !list)) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "the options have %" PRId64 " %s, and %s", count, what,
+                    list ? "that is negative" : "the list is NULL");
+    }
+    for (int64_t i = 0; i < count; i++) {
+        if (!list[i]) {
+            return FAIL(INGOT_ERROR_ARGUMENT, "entry %" PRId64 " of the options' %s is NULL", i,
+                        what);
+        }
+    }
     return INGOT_OK;
 }

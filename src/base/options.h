@@ -8,4 +8,7 @@
  * as long as the members that this release lacks are zero. */
 ingot_status options_read(const void *given, void *out, size_t size);
 
+/* Checks a list of strings in an option struct. `what` names it, in the plural. */
+ingot_status options_check_strings(const char *const *list, int64_t count, const char *what);
+
 #endif

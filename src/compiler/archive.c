@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/processor_features.h"
 #include "base/status.h"
+#include "base/suggestion.h"
 #include "compiler/build.h"
 
 #include <inttypes.h>
@@ -43,16 +44,44 @@ static void add_jobs(compilation *self, const catalog_kernel *kernel) {
     }
 }
 
+static bool is_listed(const ingot_compile_options *options, const char *name) {
+    for (int64_t i = 0; i < options->kernel_count; i++) {
+        if (strcmp(options->kernels[i], name) == 0) {
+            return true;
+        }
+    }
+    return options->kernel_count == 0;
+}
+
+static const char *kernel_name_of(const void *opened, int64_t index) {
+    return program_kernel_name(opened, index);
+}
+
+static ingot_status check_listed(const program *opened, const char *name) {
+    for (int64_t i = 0; program_kernel_name(opened, i); i++) {
+        if (strcmp(program_kernel_name(opened, i), name) == 0) {
+            return INGOT_OK;
+        }
+    }
+    report_unknown_name("kernel", name, kernel_name_of, opened);
+    return INGOT_ERROR_NOT_FOUND;
+}
+
 static ingot_status plan(compilation *self) {
     const catalog *contents = &self->opened->contents;
     self->jobs = calloc(((size_t)contents->kernel_count * MOST_VARIANTS) + 1, sizeof *self->jobs);
     if (!self->jobs) {
         return FAIL_NO_MEMORY("the list of kernels");
     }
+    for (int64_t i = 0; i < self->options->kernel_count; i++) {
+        TRY(check_listed(self->opened, self->options->kernels[i]));
+    }
     for (int64_t i = 0; i < contents->kernel_count; i++) {
         const ingot_kernel_info *info = NULL;
-        TRY(program_describe(self->opened, i, &info));
-        add_jobs(self, &contents->kernels[i]);
+        if (is_listed(self->options, contents->kernels[i].info.name)) {
+            TRY(program_describe(self->opened, i, &info));
+            add_jobs(self, &contents->kernels[i]);
+        }
     }
     return INGOT_OK;
 }
@@ -214,6 +243,7 @@ ingot_status ingot_compile(const char *const *source_paths, int64_t source_count
         return FAIL(INGOT_ERROR_ARGUMENT, "the targets 0x%" PRIx32 " include unknown ones",
                     settled.targets);
     }
+    TRY(options_check_strings(settled.kernels, settled.kernel_count, "kernels"));
     TRY(check_paths(source_paths, source_count, output_path));
     program *opened = NULL;
     TRY(open_sources(source_paths, source_count, &library, &opened));

@@ -1,11 +1,11 @@
 #include "compiler/preprocess.h"
 
 #include "base/integer.h"
+#include "base/options.h"
 #include "base/status.h"
 #include "compiler/diagnostics.h"
 #include "compiler/syntax/scan.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define INPUT_FILE "source.metal"
@@ -16,20 +16,6 @@
 static const char *const flags[] = {
     "-E",       "--target=spir64", "-fms-extensions", "-D__INGOT_PREPROCESSING__",
     "-include", "ingot/macros.h"};
-
-static ingot_status check_list(const char *const *list, int64_t count, const char *what) {
-    if (count < 0 || (count > 0 && !list)) {
-        return FAIL(INGOT_ERROR_ARGUMENT, "the options have %" PRId64 " %s, and %s", count, what,
-                    list ? "that is negative" : "the list is NULL");
-    }
-    for (int64_t i = 0; i < count; i++) {
-        if (!list[i]) {
-            return FAIL(INGOT_ERROR_ARGUMENT, "entry %" PRId64 " of the options' %s is NULL", i,
-                        what);
-        }
-    }
-    return INGOT_OK;
-}
 
 static ingot_status check_define(const char *define) {
     token name = *define ? scan_token(define) : (token){0};
@@ -44,9 +30,9 @@ static ingot_status check_define(const char *define) {
 }
 
 ingot_status preprocess_check_options(const ingot_library_options *options) {
-    TRY(check_list(options->include_directories, options->include_directory_count,
-                   "include directories"));
-    TRY(check_list(options->defines, options->define_count, "defines"));
+    TRY(options_check_strings(options->include_directories, options->include_directory_count,
+                              "include directories"));
+    TRY(options_check_strings(options->defines, options->define_count, "defines"));
     for (int64_t i = 0; i < options->define_count; i++) {
         TRY(check_define(options->defines[i]));
     }

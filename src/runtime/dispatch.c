@@ -1,9 +1,9 @@
 /* Recording a dispatch: which argument goes to which parameter. */
+#include "base/suggestion.h"
 #include "runtime/argument.h"
 #include "runtime/binding.h"
 #include "runtime/grid.h"
 #include "runtime/library.h"
-#include "runtime/suggestion.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -100,7 +100,7 @@ static ingot_status bind_parameters(recording *record, const matching *match,
                                     dispatch_command *dispatch) {
     for (int64_t i = 0; i < match->info->parameter_count; i++) {
         ingot_status status =
-            match->chosen[i] || match->by_index
+            match->chosen[i] || match->by_index || match->info->parameters[i]->optional
                 ? bind_parameter(record, match->info->parameters[i], match->chosen[i], dispatch,
                                  &dispatch->launch->slots[i])
                 : FAIL(INGOT_ERROR_ARGUMENT, "it has no argument");

@@ -1,8 +1,8 @@
 /* A library's kernels: one for each name and set of function constants that was asked for. */
 #include "base/options.h"
+#include "base/suggestion.h"
 #include "runtime/argument.h"
 #include "runtime/library.h"
-#include "runtime/suggestion.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

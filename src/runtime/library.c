@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/options.h"
-#include "runtime/suggestion.h"
+#include "base/suggestion.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

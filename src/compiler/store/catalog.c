@@ -80,6 +80,7 @@ static bool read_parameters(reader *self, slice record, ingot_kernel_info *info)
                                        .layout = layout_in(self, each, PARAMETER_LAYOUT),
                                        .reference = record_number(each, PARAMETER_REFERENCE),
                                        .writable = record_number(each, PARAMETER_WRITABLE)};
+        next->optional = record_number(each, PARAMETER_OPTIONAL);
         next->texture_type = (ingot_texture_type)record_number(each, PARAMETER_TEXTURE_TYPE);
         valid = next->layout && kind <= INGOT_PARAMETER_SAMPLER &&
                 next->texture_type <= INGOT_TEXTURE_CUBE_ARRAY;

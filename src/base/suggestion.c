@@ -1,4 +1,4 @@
-#include "runtime/suggestion.h"
+#include "base/suggestion.h"
 
 #include "base/integer.h"
 #include "base/status.h"

@@ -1,6 +1,6 @@
 /* Which of some names were probably meant by one that is not among them. */
-#ifndef INGOT_RUNTIME_SUGGESTION_H
-#define INGOT_RUNTIME_SUGGESTION_H
+#ifndef INGOT_BASE_SUGGESTION_H
+#define INGOT_BASE_SUGGESTION_H
 
 #include <ingot/status.h>
 
