@@ -78,9 +78,9 @@ typedef enum ingot_texture_type {
 typedef struct ingot_texture_options {
     size_t size;
     ingot_pixel_format format;
+    ingot_texture_type type;
     int64_t width; /* from 1 to 16384, or to 2048 in a 3D texture */
     int64_t height;
-    ingot_texture_type type;
     int64_t depth;  /* of a 3D texture, from 1 to 2048 */
     int64_t layers; /* of an array, from 1 to 2048 */
 } ingot_texture_options;

@@ -49,8 +49,15 @@ struct bfloat {
     template <class T, metal::enable_if_t<__ingot::is_whole<T>, int> = 0>
     __INGOT_INLINE constexpr bfloat(T value) : bfloat(__ingot::to_float_for_rounding(value)) {}
 
+    template <class Same, metal::enable_if_t<__is_same(Same, bfloat), int> = 0>
+    __INGOT_INLINE bfloat(const volatile Same &other) : __bits(other.__bits) {}
+
     template <class T, metal::enable_if_t<__is_same(T, float), int> = 0>
     __INGOT_INLINE constexpr operator T() const {
+        return __ingot::bit_cast<float>(uint(__bits) << 16);
+    }
+    template <class T, metal::enable_if_t<__is_same(T, float), int> = 0>
+    __INGOT_INLINE operator T() const volatile {
         return __ingot::bit_cast<float>(uint(__bits) << 16);
     }
     template <class T, metal::enable_if_t<__is_arithmetic(T) && !__is_same(T, float), long> = 0>
@@ -61,6 +68,10 @@ struct bfloat {
     template <class T, metal::enable_if_t<__is_floating_point(T), int> = 0>
     __INGOT_INLINE constexpr bfloat &operator=(T value) {
         return *this = bfloat(value);
+    }
+
+    template <class = void> __INGOT_INLINE void operator=(bfloat other) volatile {
+        __bits = other.__bits;
     }
 
     __INGOT_INLINE constexpr bfloat operator+() const { return *this; }

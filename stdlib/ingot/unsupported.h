@@ -43,5 +43,15 @@ struct world_space_data;
 
 } // namespace metal
 
+/* Programs may have names like these of their own, so only the headers of tensors bring them in. */
+namespace __ingot::tensors {
+template <class...> struct __INGOT_WITHOUT("Metal 4 tensors") tensor {};
+template <class...> struct __INGOT_WITHOUT("Metal 4 tensors") cooperative_tensor {};
+template <class, size_t> struct __INGOT_WITHOUT("Metal 4 tensors") dextents {};
+template <class, size_t...> struct __INGOT_WITHOUT("Metal 4 tensors") extents {};
+template <auto, class...> struct __INGOT_WITHOUT("Metal 4 tensors") matmul2d {};
+struct __INGOT_WITHOUT("Metal 4 tensors") matmul2d_descriptor {};
+} // namespace __ingot::tensors
+
 #undef __INGOT_ABSENT_TEXTURE
 #undef __INGOT_WITHOUT

@@ -154,7 +154,6 @@ template <class T, int Count, int... I> struct operators<T, Count, sequence<int,
 
     __INGOT_UNARY(__plain, +)
     __INGOT_UNARY(__plain, -)
-    __INGOT_UNARY(__plain, ~)
     __INGOT_UNARY(__mask, !)
     __INGOT_BINARY(__plain, +)
     __INGOT_BINARY(__plain, -)
@@ -174,6 +173,10 @@ template <class T, int Count, int... I> struct operators<T, Count, sequence<int,
     __INGOT_BINARY(__mask, ||)
 #undef __INGOT_UNARY
 #undef __INGOT_BINARY
+
+    friend __INGOT_INLINE constexpr __plain operator~(__plain a) {
+        return __plain::__of((__is_same(T, bool) ? !component<I>(a) : ~component<I>(a))...);
+    }
 };
 
 /* A shift's count may be of any integer type, and is taken modulo the width of a component. */
@@ -223,6 +226,30 @@ struct alignas(__ingot::vector_alignment<T, Count, Packed>) vec
     __INGOT_INLINE constexpr explicit vec(vec<Other, Count, OtherPacked> other)
         : __components(__joined(__indices(), other)) {}
 
+    /* These two are templates so that copying stays trivial. */
+    template <class Same, enable_if_t<__is_same(Same, vec), int> = 0>
+    __INGOT_INLINE vec(const volatile Same &other) {
+#pragma unroll
+        for (int i = 0; i < Count; ++i) {
+            (*this)[i] = other[i];
+        }
+    }
+
+    template <class = void> __INGOT_INLINE void operator=(vec other) volatile {
+#pragma unroll
+        for (int i = 0; i < Count; ++i) {
+            (*this)[i] = other[i];
+        }
+    }
+
+    using __components::operator[];
+    __INGOT_INLINE volatile T &operator[](size_t index) volatile {
+        return ((volatile T *)this)[index];
+    }
+    __INGOT_INLINE const volatile T &operator[](size_t index) const volatile {
+        return ((const volatile T *)this)[index];
+    }
+
     template <class... Values> static __INGOT_INLINE constexpr vec __of(Values... values) {
         return vec(__components{T(values)...}, __indices());
     }
@@ -230,6 +257,9 @@ struct alignas(__ingot::vector_alignment<T, Count, Packed>) vec
 #define __INGOT_COMPOUND(op)                                                                   \
     template <class Other> __INGOT_INLINE constexpr vec &operator op##=(const Other & other) { \
         return *this = *this op other;                                                         \
+    }                                                                                          \
+    template <class Other> __INGOT_INLINE void operator op##=(const Other &other) volatile {   \
+        *this = vec(*this) op other;                                                           \
     }
     __INGOT_COMPOUND(+)
     __INGOT_COMPOUND(-)

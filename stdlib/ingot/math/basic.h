@@ -89,12 +89,24 @@ __INGOT_INLINE float fma(float a, float b, float c) {
     return __builtin_fmaf(a, b, c);
 }
 
+#ifdef __x86_64__
+/* LLVM would make these selects itself, except for halves, where it calls the C library. */
+__INGOT_INLINE constexpr float fmin(float x, float y) {
+    float least = x < y ? x : y;
+    return y != y ? x : least;
+}
+__INGOT_INLINE constexpr float fmax(float x, float y) {
+    float most = x > y ? x : y;
+    return y != y ? x : most;
+}
+#else
 __INGOT_INLINE constexpr float fmin(float x, float y) {
     return __builtin_fminf(x, y);
 }
 __INGOT_INLINE constexpr float fmax(float x, float y) {
     return __builtin_fmaxf(x, y);
 }
+#endif
 __INGOT_INLINE float fmin3(float x, float y, float z) {
     return fmin(fmin(x, y), z);
 }
