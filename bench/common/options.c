@@ -1,10 +1,12 @@
 #include "common/bench.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bench_options bench = {.rounds = 5};
 
@@ -73,12 +75,18 @@ void bench_start(int argc, char **argv, const char *description) {
     setvbuf(stdout, NULL, _IOLBF, 0);
 }
 
+/* A pattern that goes as far as a size is a whole name, and does not select that row's variants. */
+static bool names_a_group(const char *pattern) {
+    const char *slash = strrchr(pattern, '/');
+    return !slash || !isdigit((unsigned char)slash[1]);
+}
+
 bool bench_selected(const char *name) {
     bool selected = bench.pattern_count == 0;
     for (int index = 0; index < bench.pattern_count && !selected; index++) {
         const char *pattern = bench.patterns[index];
         selected = fnmatch(pattern, bench_section_key(), 0) == 0 ||
-                   fnmatch(pattern, name, FNM_LEADING_DIR) == 0;
+                   fnmatch(pattern, name, names_a_group(pattern) ? FNM_LEADING_DIR : 0) == 0;
     }
     if (selected && bench.list) {
         printf("%-20s %s\n", bench_section_key(), name);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME_WIDTH = 42 };
+enum { NAME_WIDTH = 48 };
 
 typedef struct section {
     char key[64];
@@ -93,7 +93,7 @@ void bench_report(const bench_row *row) {
     bool right = row->ingot.error <= row->tolerance;
     bool peer_right = !raced || row->peer.error <= row->tolerance;
     begin_row(row->name);
-    if (raced) {
+    if (raced && right && peer_right) {
         double ratio = row->peer.seconds / row->ingot.seconds;
         printf(" %6.2fx", ratio);
         count_ratio(row->name, ratio);

@@ -155,12 +155,14 @@ unsigned blocks_for(int64_t threads) {
 void data_generate(cudaStream_t stream, ingot_matrix view, data_kind kind, uint64_t seed,
                    int copies, int64_t copy_stride) {
     unsigned blocks = blocks_for(view.batch * view.rows * view.columns);
-    generate<<<blocks, BLOCK_THREADS, 0, stream>>>(view, kind, seed, copies, copy_stride);
+    void *arguments[] = {&view, &kind, &seed, &copies, &copy_stride};
+    cudaLaunchKernel(generate, blocks, BLOCK_THREADS, arguments, 0, stream);
 }
 
 void data_multiply(cudaStream_t stream, ingot_matrix view, matrix_part part, const double *x,
                    double *y) {
     int64_t pieces = (view.columns + COLUMNS_PER_WARP - 1) / COLUMNS_PER_WARP;
     unsigned blocks = blocks_for(view.batch * view.rows * pieces * 32);
-    multiply<<<blocks, BLOCK_THREADS, 0, stream>>>(view, part, pieces, x, y);
+    void *arguments[] = {&view, &part, &pieces, &x, &y};
+    cudaLaunchKernel(multiply, blocks, BLOCK_THREADS, arguments, 0, stream);
 }

@@ -1,4 +1,5 @@
-/* Kernels that make and check the benchmark's matrices. Views here hold device addresses. */
+/* Kernels that make and check the benchmark's matrices. Views here hold device addresses.
+ * A launch that fails shows in cudaGetLastError(). */
 #ifndef INGOT_BENCH_CUDA_DATA_H
 #define INGOT_BENCH_CUDA_DATA_H
 
