@@ -1,7 +1,13 @@
 # Each test_*.c is a program, built with the other .c files of its folder. Tests run in the root of
 # the source tree.
-find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+  message(STATUS "Building without the tests, which need cmocka")
+  return()
+endif()
+
+set(INGOT_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "The tests' cache of kernels")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
@@ -10,7 +16,7 @@ target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads m)
 
 function(ingot_add_test name program)
   add_test(NAME ${name} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set(environment INGOT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache
+  set(environment INGOT_CACHE_DIR=${INGOT_TEST_CACHE}
                   INGOT_COMMAND=${PROJECT_BINARY_DIR}/ingot ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
                                           ENVIRONMENT "${environment}")
