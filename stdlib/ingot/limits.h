@@ -96,7 +96,10 @@ template <class T, class Bits, int Fraction, int Exponent> struct real : shared<
 
 namespace metal {
 
-template <class T> struct numeric_limits : __ingot::limits::whole<T> {};
+/* Programs specialise this for types of their own. */
+template <class T, class = void> struct _numeric_limits_impl : __ingot::limits::whole<T> {};
+
+template <class T> struct numeric_limits : _numeric_limits_impl<T> {};
 template <> struct numeric_limits<float> : __ingot::limits::real<float, uint, 23, 8> {};
 template <> struct numeric_limits<half> : __ingot::limits::real<half, ushort, 10, 5> {};
 template <> struct numeric_limits<bfloat> : __ingot::limits::real<bfloat, ushort, 7, 8> {};

@@ -21,6 +21,12 @@ static_assert(numeric_limits<half>::denorm_min() == 0x1p-24, "");
 static_assert(numeric_limits<bfloat>::max() == MAXBFLOAT, "");
 static_assert(numeric_limits<bfloat>::infinity() == INFINITY, "");
 
+template <class T> struct boxed;
+template <class T> struct metal::_numeric_limits_impl<boxed<T>> {
+    static constexpr constant int digits = numeric_limits<T>::digits;
+};
+static_assert(numeric_limits<boxed<half>>::digits == 11, "");
+
 /* Programs give bfloat the functions that it lacks. */
 namespace metal {
 METAL_FUNC bfloat sqrt(bfloat x) {
