@@ -72,9 +72,10 @@ __INGOT_INLINE auto map_with_outputs(Function function, Value values, Outputs &o
     __INGOT_OVERLOAD(name, vector_operand, __ingot::through_float<T, __ingot::fast::name>())    \
     }                                                                                           \
     using __ingot::chosen::name;                                                                \
-    __INGOT_OVERLOAD(name, real_operand,                                                        \
-                     __ingot::through_float<T, __is_same(T, float) ? __ingot::chosen::name      \
-                                                                   : __ingot::for_half::name>())
+    __INGOT_OVERLOAD(                                                                           \
+        name, real_operand,                                                                     \
+        conditional_t<__is_same(T, float), __ingot::through_float<T, __ingot::chosen::name>,    \
+                      __ingot::through_float<T, __ingot::for_half::name>>())
 
 /* A function that has only one form. */
 #define __INGOT_EVERYWHERE(name) \

@@ -56,7 +56,8 @@ template <coding Coding, int... Widths> struct fields {
 
     static __INGOT_INLINE uint pack(values x) {
         uint word = 0;
-        int index = 0, offset = 0;
+        int index = 0;
+        int offset = 0;
         ((word |= encode(x[index], Widths, index < 3) << offset, offset += Widths, ++index), ...);
         return word;
     }

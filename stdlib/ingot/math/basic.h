@@ -207,7 +207,7 @@ template <class Bits, class T> __INGOT_INLINE T neighbour(T x, T y) {
     constexpr Bits sign = Bits(1) << (8 * sizeof(T) - 1);
     Bits bits = bit_cast<Bits>(x) + ((x < y) == (x > T(0)) ? 1 : -1);
     bits = x == T(0) ? (bit_cast<Bits>(y) & sign) | 1 : bits;
-    return x != x ? x : y != y || x == y ? y : bit_cast<T>(bits);
+    return x < y || x > y ? bit_cast<T>(bits) : __builtin_isnan(float(x)) ? x : y;
 }
 
 } // namespace __ingot::precise

@@ -13,7 +13,8 @@ using namespace precise;
  * embedding, which reach 10^6, lose nothing here. */
 __INGOT_INLINE float turns(float x) {
     __INGOT_STRICT
-    constexpr float per_radian = 0.159154937f, per_radian_low = 6.42063824e-09f;
+    constexpr float per_radian = 0.159154937f;
+    constexpr float per_radian_low = 6.42063824e-09f;
     float rest = fused(x, per_radian_low, fused(x, per_radian, -rint(x * per_radian)));
     return rest - rint(rest);
 }

@@ -17,9 +17,11 @@ struct reduced {
 /* For x >= 2^-3. With x = mantissa * 2^e, only 96 bits of 2/pi matter to x * 2/pi modulo 4: those
  * before them add multiples of 4, and those after them too little. */
 __INGOT_INLINE reduced reduce_large(float x) {
-    constexpr ulong two_over_pi[] = {0x00000000A2F9836E, 0x4E441529FC2757D1, 0xF534DDC0DB629599,
-                                     0x3C439041FE5163AB};
-    constexpr ulong a = two_over_pi[0], b = two_over_pi[1], c = two_over_pi[2], d = two_over_pi[3];
+    /* The bits of 2/pi, after 32 zeros. */
+    constexpr ulong a = 0x00000000A2F9836E;
+    constexpr ulong b = 0x4E441529FC2757D1;
+    constexpr ulong c = 0xF534DDC0DB629599;
+    constexpr ulong d = 0x3C439041FE5163AB;
     ulong mantissa = (bits_of(x) & 0x7FFFFF) | 0x800000;
     uint skipped = (bits_of(x) >> 23) - 120;
     ulong first = skipped < 64 ? a : skipped < 128 ? b : c;
