@@ -32,7 +32,7 @@ bool file_look(const char *path, file_facts *facts) {
 
 int64_t file_time_now(void) {
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    clock_gettime(CLOCK_REALTIME, &now);
     return nanoseconds(now);
 }
 

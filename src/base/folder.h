@@ -13,7 +13,7 @@ typedef struct file_facts {
 /* False if nothing is at `path`. Links are followed. */
 bool file_look(const char *path, file_facts *facts);
 
-/* The present, on the clock of file_facts. No later change to a file is dated earlier. */
+/* The present, on the clock of file_facts, whose dates may lag by a few milliseconds. */
 int64_t file_time_now(void);
 
 /* Dates the file now, or removes it, if that can be done. */

@@ -61,7 +61,8 @@ static const origin *locate(const report *self, diagnostic *found) {
     const piece *written = strcmp(found->file, GENERATED_FILE) == 0
                                ? writer_find(self->written, found->line, found->column, &past_end)
                                : NULL;
-    if (!written) {
+    /* An error in generated code that follows another is only its echo. */
+    if (!written || (written->end == 0 && self->unplaced && self->out.length > 0)) {
         return NULL;
     }
     found->file = written->at->file;

@@ -63,7 +63,7 @@ static ingot_status run(workspace *place, const origin *from, const ingot_librar
         *next++ = "-o";
         *next++ = output.data;
         *next++ = "-";
-        *next = options->precise_math ? NULL : "-D__INGOT_FAST_MATH__";
+        *next = options->precise_math ? NULL : "-D__FAST_MATH__";
         status = clang_compile_in(place, from->folder, INPUT_FILE, arguments);
     }
     free(arguments);

@@ -152,6 +152,10 @@ static ingot_status read_kernel(unit *self, kernel_syntax *kernel) {
     if (kernel->thread_limit && is_empty(attribute_arguments(kernel->thread_limit))) {
         return FAIL_AT(self, kernel->thread_limit, "%s needs a number", limit);
     }
+    token *name = kernel->primary->full_name.first;
+    if (is_any(name - 1, "bool int uint float half * &")) {
+        return FAIL_AT(self, name, "a kernel returns void; write its results to a buffer");
+    }
     kernel->parameter_count = count_parameters(kernel->primary);
     kernel->parameters =
         arena_alloc(&self->memory, (size_t)kernel->parameter_count * sizeof(parameter_syntax));

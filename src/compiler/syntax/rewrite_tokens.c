@@ -15,6 +15,9 @@ static bool contains(const token *t, const char *characters) {
 static void rewrite_number(unit *self, token *t) {
     bool is_hexadecimal = t->length > 1 && (t->start[1] == 'x' || t->start[1] == 'X');
     if (!contains(t, is_hexadecimal ? "pP" : ".eE")) {
+        if (!is_hexadecimal && strchr("hH", t->start[t->length - 1])) {
+            t->replacement = unit_format(self, "%.*s.f16", t->length - 1, t->start);
+        }
         return;
     }
     int digits = t->length;
