@@ -3,8 +3,6 @@
 #include "cli/progress.h"
 #include "io/files.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <string.h>
 
@@ -13,9 +11,8 @@ static bool parse_one_count(const char *word, int64_t *count) {
     return *parse_counts(word, ',', 1, count, &found) == '\0' && found == 1;
 }
 
-/* Numbers or a file, into shared memory. */
-static ingot_status load_values(const workplace *place, const char *spelled, record element,
-                                array *values) {
+ingot_status load_values(const workplace *place, const char *spelled, record element,
+                         array *values) {
     array loaded;
     if (array_is_list(spelled)) {
         TRY(array_parse_list(spelled, element, &loaded));
@@ -64,61 +61,6 @@ static ingot_status bind_buffer(const workplace *place, const ingot_parameter_in
     return INGOT_OK;
 }
 
-/* The format whose name runs from `name` to a colon or the end. */
-static ingot_status find_format(const char *name, const ingot_pixel_format_info **format) {
-    text known = {0};
-    for (int64_t i = 0; (*format = ingot_pixel_format_list(i)); i++) {
-        const char *after = after_prefix(name, (*format)->name);
-        if (after && (*after == '\0' || *after == ':')) {
-            text_free(&known);
-            return INGOT_OK;
-        }
-        text_format(&known, "%s%s", i ? ", " : "", (*format)->name);
-    }
-    message_set("there is no pixel format \"%.*s\"; there are %s", (int)strcspn(name, ":"), name,
-                text_string(&known));
-    text_free(&known);
-    return USAGE_STATUS;
-}
-
-static ingot_status fill_texture(const workplace *place, const char *contents, binding *self) {
-    const array *pixels = &self->values;
-    array loaded;
-    TRY(load_values(place, contents, pixels->element, &loaded));
-    /* Rows of another width would shear the picture. */
-    bool other_width = loaded.rank > 1 && loaded.shape[loaded.rank - 1] != pixels->shape[1] &&
-                       loaded.shape[loaded.rank - 1] != 1;
-    if (array_count(&loaded) != array_count(pixels) || other_width) {
-        char shape[SHAPE_TEXT_CAPACITY];
-        return FAIL(INGOT_ERROR_ARGUMENT,
-                    "the texture has %" PRId64 " rows of %" PRId64 " pixels, and %s has %s",
-                    pixels->shape[0], pixels->shape[1], contents, array_shape_text(&loaded, shape));
-    }
-    return ingot_copy_to_texture(place->queue, self->texture, loaded.data, 0);
-}
-
-static ingot_status bind_texture(const workplace *place, binding *self) {
-    const char *size = after_prefix(self->spelled, "texture:");
-    int64_t extent[2];
-    int found = 0;
-    const char *after = parse_counts(size ? size : "", 'x', 2, extent, &found);
-    if (found != 2 || *after != ':') {
-        return FAIL(INGOT_ERROR_ARGUMENT, "it takes texture:WxH:FORMAT, not \"%s\"", self->spelled);
-    }
-    const ingot_pixel_format_info *format = NULL;
-    TRY(find_format(after + 1, &format));
-    ingot_texture_options options = {
-        .size = sizeof options, .format = format->format, .width = extent[0], .height = extent[1]};
-    TRY(ingot_texture_create(place->device, &options, &self->texture));
-    self->argument = ingot_texture_argument(self->texture);
-    self->values = (array){.element = record_of_scalars(format->channel_type, format->channels),
-                           .rank = 2,
-                           .shape = {options.height, options.width}};
-    TRY(workplace_allocate(place, &self->values));
-    const char *contents = strchr(after + 1, ':');
-    return contents ? fill_texture(place, contents + 1, self) : INGOT_OK;
-}
-
 static ingot_status bind_threadgroup(binding *self) {
     int64_t bytes = 0;
     if (!self->is_null && !parse_one_count(self->spelled, &bytes)) {
@@ -134,12 +76,16 @@ ingot_status bind_parameter_value(const workplace *place, const ingot_parameter_
     if (parameter->kind == INGOT_PARAMETER_THREADGROUP) {
         return bind_threadgroup(self);
     }
+    if (parameter->kind == INGOT_PARAMETER_SAMPLER) {
+        return bind_sampler_value(self);
+    }
     bool is_texture = parameter->kind == INGOT_PARAMETER_TEXTURE;
     if (self->is_null) {
         self->argument = is_texture ? ingot_texture_argument(NULL) : ingot_buffer(NULL);
         return INGOT_OK;
     }
-    return is_texture ? bind_texture(place, self) : bind_buffer(place, parameter, self);
+    return is_texture ? bind_texture_value(place, parameter->texture_type, self)
+                      : bind_buffer(place, parameter, self);
 }
 
 static ingot_status bind_address(const workplace *place, const char *size, binding *self) {

@@ -12,6 +12,7 @@ typedef struct binding {
     record flattened;
     array values; /* in shared memory; without data if there is nothing to show */
     ingot_texture *texture;
+    ingot_sampler_options sampler;
 } binding;
 
 /* Reads `self->spelled` as the parameter's type. */
@@ -25,5 +26,13 @@ ingot_status bind_constant_value(const workplace *place, const ingot_layout *lay
 ingot_status binding_fetch(const workplace *place, const binding *self);
 
 void binding_free(binding *self);
+
+/* Parts of the above. */
+
+/* Numbers or a file, into shared memory. */
+ingot_status load_values(const workplace *place, const char *spelled, record element,
+                         array *values);
+ingot_status bind_texture_value(const workplace *place, ingot_texture_type type, binding *self);
+ingot_status bind_sampler_value(binding *self);
 
 #endif

@@ -8,6 +8,9 @@
 static void print_device(const ingot_device_info *info) {
     printf("%-8s %s%s\n", info->name, info->unavailable ? "unavailable: " : "",
            info->unavailable ? info->unavailable : info->description);
+    if (info->sharing) {
+        printf("%-8s shared buffers: %s\n", "", info->sharing);
+    }
 }
 
 ingot_status command_devices(const command_line *line) {

@@ -81,6 +81,7 @@ const char help_run[] =
     "  zeros:COUNT           so many zeroed elements; zeros:2x3 prints as a matrix\n"
     "  texture:WxH:FORMAT    a zeroed texture, such as texture:640x480:rgba8unorm;\n"
     "                        add :FILE or :NUMBERS to fill it\n"
+    "  linear,repeat,pixel   a sampler, in Metal's words\n"
     "  BYTES                 the size of a threadgroup parameter\n"
     "  null                  nothing, for a parameter that the kernel leaves unused\n"
     "\n"

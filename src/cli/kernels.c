@@ -16,7 +16,7 @@ enum { USUAL_THREAD_LIMIT = 1024 };
 typedef struct row {
     const char *name;
     const char *type;
-    const ingot_layout *layout;
+    const ingot_layout *layout; /* NULL if it takes no numbers */
     char attribute[LABEL_CAPACITY];
     char label[LABEL_CAPACITY];
 } row;
@@ -25,7 +25,8 @@ typedef struct row {
 static void fill_row(const ingot_kernel_info *info, int64_t number, row *out) {
     if (number < info->parameter_count) {
         const ingot_parameter_info *parameter = info->parameters[number];
-        *out = (row){.type = parameter->declaration, .layout = parameter->layout};
+        *out = (row){.type = parameter->declaration};
+        out->layout = parameter->kind == INGOT_PARAMETER_BUFFER ? parameter->layout : NULL;
         out->name = parameter_label(parameter, out->label);
         snprintf(out->attribute, LABEL_CAPACITY, "%s(%" PRId64 ")", parameter_space(parameter),
                  parameter->index);
@@ -71,7 +72,9 @@ static void print_kernel(const ingot_kernel_info *info) {
         fill_row(info, i, &current);
         printf("  %-*s  %-*s  %s", (int)name_width, current.name, (int)attribute_width,
                current.attribute, current.type);
-        print_fields(current.layout);
+        if (current.layout) {
+            print_fields(current.layout);
+        }
         putchar('\n');
     }
 }

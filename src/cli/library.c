@@ -23,10 +23,11 @@ ingot_status open_library(const command_line *line, ingot_device *device, ingot_
 }
 
 const char *parameter_space(const ingot_parameter_info *parameter) {
-    if (parameter->kind == INGOT_PARAMETER_BUFFER) {
-        return "buffer";
-    }
-    return parameter->kind == INGOT_PARAMETER_TEXTURE ? "texture" : "threadgroup";
+    static const char *const spaces[] = {[INGOT_PARAMETER_BUFFER] = "buffer",
+                                         [INGOT_PARAMETER_THREADGROUP] = "threadgroup",
+                                         [INGOT_PARAMETER_TEXTURE] = "texture",
+                                         [INGOT_PARAMETER_SAMPLER] = "sampler"};
+    return spaces[parameter->kind];
 }
 
 const char *parameter_label(const ingot_parameter_info *parameter, char buffer[LABEL_CAPACITY]) {

@@ -14,7 +14,7 @@ ingot_library_options source_options(const command_line *line);
 /* Opens the first operand. */
 ingot_status open_library(const command_line *line, ingot_device *device, ingot_library **library);
 
-/* "buffer", "threadgroup" or "texture". */
+/* "buffer", "threadgroup", "texture" or "sampler". */
 const char *parameter_space(const ingot_parameter_info *parameter);
 
 /* Its name, or one such as "buffer2" in `buffer` if it has none. */

@@ -175,8 +175,8 @@ static ingot_status find_values(const job *self, const char *name, const array *
     binding *found = NULL;
     TRY(find_parameter(self, name, &found));
     if (!found->values.data) {
-        return FAIL(INGOT_ERROR_ARGUMENT, "parameter %s has no values to show: it is %s", name,
-                    found->is_null ? "null" : "threadgroup memory");
+        return FAIL(INGOT_ERROR_ARGUMENT, "parameter %s has no values to show: %s", name,
+                    found->is_null ? "it is null" : "only buffers and textures have");
     }
     *values = &found->values;
     return INGOT_OK;
