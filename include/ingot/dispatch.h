@@ -10,8 +10,10 @@
 typedef struct ingot_grid {
     int64_t extent[3];
     int64_t group_size[3];
+    const uint32_t *indirect;
     bool counts_groups;
     bool has_group_size;
+    bool is_indirect;
 } ingot_grid;
 
 /* Exactly this many threads: groups at the edges are smaller, as in Metal's dispatchThreads.
@@ -21,6 +23,10 @@ INGOT_API ingot_grid ingot_threads(int64_t x, int64_t y, int64_t z);
 
 /* This many whole groups. Without ingot_group_size() each is one SIMD-group, 32 x 1 x 1. */
 INGOT_API ingot_grid ingot_groups(int64_t x, int64_t y, int64_t z);
+
+/* Whole groups, whose three counts are read from the device's memory when the dispatch runs, as in
+ * Metal's indirect dispatch. On NVIDIA its commit waits for the commands before it. */
+INGOT_API ingot_grid ingot_indirect_groups(const uint32_t *counts);
 
 /* The grid with this many threads in a group. */
 INGOT_API ingot_grid ingot_group_size(ingot_grid grid, int64_t x, int64_t y, int64_t z);

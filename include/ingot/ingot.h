@@ -16,12 +16,14 @@
 #include <ingot/argument.h>
 #include <ingot/device.h>
 #include <ingot/dispatch.h>
+#include <ingot/event.h>
 #include <ingot/library.h>
 #include <ingot/linalg.h>
 #include <ingot/matrix.h>
 #include <ingot/memory.h>
 #include <ingot/queue.h>
 #include <ingot/reflection.h>
+#include <ingot/sequence.h>
 #include <ingot/status.h>
 #include <ingot/texture.h>
 #include <ingot/types.h>

@@ -10,7 +10,11 @@ typedef enum ingot_storage {
      * the work does not. A forked child must not touch a GPU's shared buffers. */
     INGOT_SHARED = 0,
     /* Reached by commands alone: do arithmetic on the pointer, but never follow it. */
-    INGOT_PRIVATE = 1
+    INGOT_PRIVATE = 1,
+    /* One copy, in the host's memory, for a few words that a running kernel and the host share by
+     * atomic loads and stores. A GPU reaches it slowly, and its read-modify-writes are atomic only
+     * among its own threads. Allocating or freeing it may wait for the device to be idle. */
+    INGOT_COHERENT = 2
 } ingot_storage;
 
 /* What commands may do to memory. */
@@ -35,6 +39,10 @@ INGOT_API ingot_status ingot_wrap(ingot_device *device, const void *pointer, int
 /* Frees an allocation, or forgets wrapped memory, by its first byte. Work that is recorded or
  * running keeps what it uses. NULL does nothing. */
 INGOT_API ingot_status ingot_free(ingot_device *device, const void *pointer);
+
+/* The first byte and the size of the allocation that holds `pointer`. Either output may be NULL. */
+INGOT_API ingot_status ingot_find_allocation(ingot_device *device, const void *pointer,
+                                             void **start, int64_t *bytes);
 
 /* The address at which kernels see a byte, which may differ from the host's. It holds for the
  * life of the allocation. A dispatch that reaches memory only through such an address must declare

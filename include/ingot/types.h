@@ -15,9 +15,11 @@
 #endif
 
 typedef struct ingot_device ingot_device;
+typedef struct ingot_event ingot_event;
 typedef struct ingot_library ingot_library;
 typedef struct ingot_kernel ingot_kernel;
 typedef struct ingot_queue ingot_queue;
+typedef struct ingot_sequence ingot_sequence;
 typedef struct ingot_texture ingot_texture;
 typedef struct ingot_timer ingot_timer;
 

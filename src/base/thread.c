@@ -1,10 +1,12 @@
 #include "base/thread.h"
 
+#include "base/clock.h"
 #include "base/integer.h"
 #include "base/status.h"
 
 #include <signal.h>
 #include <string.h>
+#include <time.h>
 
 /* Kernels keep their arrays on the stack, and some systems give a thread very little. */
 enum { STACK_BYTES = 8 << 20 };
@@ -33,4 +35,15 @@ ingot_status thread_start(thread_handle *thread, void *(*body)(void *), void *co
 
 void thread_join(thread_handle thread) {
     pthread_join(thread, NULL);
+}
+
+void condition_wait_until(condition *event, mutex *lock, double deadline) {
+    /* The wait goes by the wall clock, which can be set back: so it is kept short. */
+    double left = deadline - clock_seconds();
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    int64_t nanoseconds = end.tv_nsec + (int64_t)((left < 0 ? 0 : left < 1 ? left : 1) * 1e9);
+    end.tv_sec += nanoseconds / 1000000000;
+    end.tv_nsec = nanoseconds % 1000000000;
+    pthread_cond_timedwait(event, lock, &end);
 }

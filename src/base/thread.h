@@ -31,6 +31,9 @@ static inline void condition_wait(condition *event, mutex *lock) {
     pthread_cond_wait(event, lock);
 }
 
+/* The same, but no later than a reading of clock_seconds(). It may return early. */
+void condition_wait_until(condition *event, mutex *lock, double deadline);
+
 static inline void condition_wake_all(condition *event) {
     pthread_cond_broadcast(event);
 }

@@ -9,6 +9,7 @@
 typedef enum allocation_kind {
     ALLOCATION_SHARED,
     ALLOCATION_PRIVATE,
+    ALLOCATION_COHERENT,
     ALLOCATION_WRAPPED
 } allocation_kind;
 

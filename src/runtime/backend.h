@@ -1,5 +1,6 @@
-/* A back end is this table of functions. The runtime has checked every argument, and calls a
- * queue's functions from one thread at a time; the rest may be called from any. */
+/* A back end is this table of functions. The runtime has checked every argument. One thread at a
+ * time submits to a queue, while one at a time completes and settles; the rest may be called from
+ * any. */
 #ifndef INGOT_RUNTIME_BACKEND_H
 #define INGOT_RUNTIME_BACKEND_H
 
@@ -41,6 +42,12 @@ typedef struct backend {
     ingot_status (*create_timer)(void *device, void **timer);
     void (*destroy_timer)(void *device, void *timer);
     ingot_status (*read_timer)(void *device, void *timer, double *seconds);
+    /* When it started, by clock_seconds(). */
+    ingot_status (*place_timer)(void *device, void *timer, double *start);
+
+    /* Both are NULL if a replay just runs the commands again. */
+    ingot_status (*prepare_sequence)(void *device, const command *commands, void **sequence);
+    void (*destroy_sequence)(void *device, void *sequence);
 
     ingot_status (*create_queue)(void *device, void **queue);
     /* Every batch has been completed. */
@@ -50,7 +57,7 @@ typedef struct backend {
     void (*submit)(void *queue, command_batch *batch, bool awaited);
     /* Whether the oldest batch has ended, after which the back end has no more to do with it. */
     bool (*complete)(void *queue, command_batch *batch, bool block);
-    /* Every batch has been completed: shows the host their results. NULL if it sees them anyway. */
+    /* Shows the host the results of the completed batches. NULL if it sees them anyway. */
     ingot_status (*settle)(void *queue);
 } backend;
 

@@ -62,6 +62,7 @@ static ingot_status add_value(recording *record, const ingot_layout *layout, con
     memcpy(copy, data, (size_t)bytes);
     *value = (inline_value){.next = dispatch->values, .slot = slot, .data = copy, .bytes = padded};
     dispatch->values = value;
+    *slot = (uintptr_t)copy;
     return INGOT_OK;
 }
 

@@ -8,6 +8,9 @@
 #include "runtime/allocation.h"
 #include "runtime/linalg_command.h"
 
+#include <ingot/event.h>
+#include <ingot/queue.h>
+
 /* Rows of bytes; none is empty, and the two sides do not overlap. */
 typedef struct copy_command {
     uint64_t destination;
@@ -33,8 +36,8 @@ typedef struct launch_block {
 /* Enough for any MSL type: long4 needs the most. */
 enum { VALUE_ALIGNMENT = 32 };
 
-/* An argument passed by value. The back end puts it where the kernel can read it, and its address
- * in the slot. */
+/* An argument passed by value. The slot holds its address on the host; a back end whose kernels
+ * cannot read that moves it. */
 typedef struct inline_value {
     struct inline_value *next;
     uint64_t *slot;
@@ -45,7 +48,10 @@ typedef struct inline_value {
 /* The grid is not empty, and its count of groups fits an int64_t. */
 typedef struct dispatch_command {
     void *kernel; /* from the back end's load_kernel */
+    const char *name;
     launch_block *launch;
+    /* If not 0, the device address of three counts of groups, for grid_set_groups(). */
+    uint64_t indirect;
     inline_value *values;
     int64_t threadgroup_bytes; /* dynamic */
 } dispatch_command;
@@ -57,11 +63,18 @@ typedef struct mark_command {
     timer_mark mark;
 } mark_command;
 
+/* The commands hold no mark, replay or indirect dispatch, and there is at least one. */
+typedef struct replay_command {
+    const struct command *commands;
+    void *sequence; /* from the back end's prepare_sequence */
+} replay_command;
+
 typedef enum command_kind {
     COMMAND_COPY,
     COMMAND_FILL,
     COMMAND_DISPATCH,
     COMMAND_MARK,
+    COMMAND_REPLAY,
     COMMAND_PRODUCT,
     COMMAND_CHOLESKY,
     COMMAND_SOLVE,
@@ -76,6 +89,7 @@ typedef struct command {
         fill_command fill;
         dispatch_command dispatch;
         mark_command mark;
+        replay_command replay;
         product_command product;
         cholesky_command cholesky;
         solve_command solve;
@@ -92,7 +106,12 @@ typedef struct memory_use {
     bool written;
 } memory_use;
 
-/* The commands of one commit. A command that fails does not stop those after it. */
+typedef struct event_point {
+    ingot_event *event; /* a reference, or NULL */
+    uint64_t value;
+} event_point;
+
+/* Commands that start together. A command that fails does not stop those after it. */
 typedef struct command_batch {
     command *commands;
     memory_use *uses; /* in no order, and with repeats */
@@ -103,6 +122,12 @@ typedef struct command_batch {
     /* The runtime's own. */
     command *last_command;
     struct held_handle *handles;
+    struct traced_command *traced;
+    event_point gate;   /* before the commands */
+    event_point signal; /* after them */
+    ingot_notification *notify;
+    void *notify_context;
+    bool attended;
     struct command_batch *next;
 } command_batch;
 

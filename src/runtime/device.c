@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include "base/options.h"
+#include "base/trace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -118,6 +119,7 @@ ingot_status ingot_device_open_with(const char *name, const ingot_device_options
     ingot_device_options settled;
     device_choice choice;
     TRY(read_device_options(options, &settled));
+    TRY(trace_open());
     TRY(choose_device(name, &choice));
 
     ingot_device *opened = malloc(sizeof *opened);

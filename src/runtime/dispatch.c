@@ -4,6 +4,7 @@
 #include "runtime/binding.h"
 #include "runtime/grid.h"
 #include "runtime/library.h"
+#include "runtime/queue.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -126,6 +127,14 @@ static void release_library(void *library) {
     ingot_library_close(library);
 }
 
+static ingot_status bind_counts(recording *record, const uint32_t *counts, uint64_t *address) {
+    TRY(recording_use_range(record, counts, 0, 3 * sizeof *counts, false, address));
+    if (*address % sizeof *counts != 0) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "pointer %p is misaligned", (const void *)counts);
+    }
+    return INGOT_OK;
+}
+
 static ingot_status record_dispatch(recording *record, ingot_kernel *kernel, ingot_grid grid,
                                     const ingot_argument *arguments, int64_t count) {
     if (kernel->library->device != record->device) {
@@ -134,6 +143,7 @@ static ingot_status record_dispatch(recording *record, ingot_kernel *kernel, ing
     size_t slots = (size_t)kernel->info->parameter_count;
     dispatch_command dispatch = {
         .kernel = kernel->native,
+        .name = kernel->info->name,
         .launch = recording_alloc(record, sizeof(launch_block) + (slots * sizeof(uint64_t)))};
     matching match = {.info = kernel->info,
                       .chosen = recording_alloc(record, slots * sizeof(const ingot_argument *))};
@@ -141,6 +151,9 @@ static ingot_status record_dispatch(recording *record, ingot_kernel *kernel, ing
         return FAIL_NO_MEMORY("commands");
     }
     TRY(grid_resolve(grid, kernel->limits.max_threads_per_group, &dispatch.launch->grid));
+    if (grid.is_indirect) {
+        TRY_IN(bind_counts(record, grid.indirect, &dispatch.indirect), "the counts of groups");
+    }
     TRY(match_arguments(record, &match, arguments, count));
     TRY(bind_parameters(record, &match, &dispatch));
     TRY(check_threadgroup_memory(&kernel->limits, dispatch.threadgroup_bytes));
@@ -155,6 +168,7 @@ static ingot_status record_dispatch(recording *record, ingot_kernel *kernel, ing
 ingot_status ingot_dispatch(ingot_queue *queue, ingot_kernel *kernel, ingot_grid grid,
                             const ingot_argument *arguments, int64_t argument_count) {
     REQUIRE(kernel);
+    TRY(grid.is_indirect ? queue_check_live(queue, "an indirect dispatch") : INGOT_OK);
     recording record;
     TRY(recording_begin(queue, &record));
     TRY_IN(

@@ -17,6 +17,11 @@ ingot_grid ingot_groups(int64_t x, int64_t y, int64_t z) {
     return (ingot_grid){.extent = {x, y, z}, .counts_groups = true};
 }
 
+ingot_grid ingot_indirect_groups(const uint32_t *counts) {
+    return (ingot_grid){
+        .extent = {1, 1, 1}, .indirect = counts, .counts_groups = true, .is_indirect = true};
+}
+
 ingot_grid ingot_group_size(ingot_grid grid, int64_t x, int64_t y, int64_t z) {
     grid.group_size[0] = x;
     grid.group_size[1] = y;
@@ -86,4 +91,11 @@ ingot_status grid_resolve(ingot_grid grid, int64_t max_threads_per_group,
         return FAIL(INGOT_ERROR_LIMIT, "the grid has %.0f groups; the limit is 2^62", group_count);
     }
     return INGOT_OK;
+}
+
+ingot_status grid_set_groups(ingot_abi_launch *launch, const uint32_t groups[3]) {
+    const unsigned *size = launch->group_size;
+    ingot_grid grid = ingot_groups(groups[0], groups[1], groups[2]);
+    return grid_resolve(ingot_group_size(grid, size[0], size[1], size[2]), INGOT_ABI_MAX_THREADS,
+                        launch);
 }

@@ -42,8 +42,12 @@ ingot_status ingot_alloc_aligned(ingot_device *device, int64_t bytes, int64_t al
     REQUIRE(pointer);
     *pointer = NULL;
     REQUIRE(device);
-    if (storage != INGOT_SHARED && storage != INGOT_PRIVATE) {
-        return FAIL(INGOT_ERROR_ARGUMENT, "storage %d is not INGOT_SHARED or INGOT_PRIVATE",
+    static const allocation_kind kinds[] = {[INGOT_SHARED] = ALLOCATION_SHARED,
+                                            [INGOT_PRIVATE] = ALLOCATION_PRIVATE,
+                                            [INGOT_COHERENT] = ALLOCATION_COHERENT};
+    if ((unsigned)storage >= COUNT_OF(kinds)) {
+        return FAIL(INGOT_ERROR_ARGUMENT,
+                    "storage %d is not INGOT_SHARED, INGOT_PRIVATE or INGOT_COHERENT",
                     (int)storage);
     }
     if (alignment <= 0 || (alignment & (alignment - 1)) != 0) {
@@ -52,8 +56,7 @@ ingot_status ingot_alloc_aligned(ingot_device *device, int64_t bytes, int64_t al
     }
     TRY(check_size(bytes));
     TRY(check_size(alignment));
-    allocation wanted = {.kind = storage == INGOT_SHARED ? ALLOCATION_SHARED : ALLOCATION_PRIVATE,
-                         .bytes = bytes};
+    allocation wanted = {.kind = kinds[storage], .bytes = bytes};
     return add_allocation(device, &wanted, alignment, pointer);
 }
 
@@ -102,6 +105,21 @@ ingot_status ingot_device_address(ingot_device *device, const void *pointer, uin
     allocation *memory = NULL;
     TRY(device_find(device, pointer, &memory));
     *address = memory->device_address + (uint64_t)((const char *)pointer - memory->pointer);
+    allocation_release(memory);
+    return INGOT_OK;
+}
+
+ingot_status ingot_find_allocation(ingot_device *device, const void *pointer, void **start,
+                                   int64_t *bytes) {
+    REQUIRE(device);
+    allocation *memory = NULL;
+    TRY(device_find(device, pointer, &memory));
+    if (start) {
+        *start = memory->pointer;
+    }
+    if (bytes) {
+        *bytes = memory->bytes;
+    }
     allocation_release(memory);
     return INGOT_OK;
 }

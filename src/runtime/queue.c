@@ -1,14 +1,11 @@
 #include "runtime/queue.h"
 
-#include "runtime/recording.h"
+#include "runtime/batch.h"
+#include "runtime/event.h"
 
 #include <ingot/queue.h>
 
 #include <stdlib.h>
-
-/* A commit past this many unfinished ones waits for the oldest, as in Metal, so that a program
- * that never waits still runs in bounded memory. */
-enum { MOST_RUNNING = 64 };
 
 ingot_status ingot_queue_create(ingot_device *device, ingot_queue **queue) {
     REQUIRE(queue);
@@ -18,7 +15,7 @@ ingot_status ingot_queue_create(ingot_device *device, ingot_queue **queue) {
     if (!created) {
         return FAIL_NO_MEMORY("a queue");
     }
-    ingot_status status = device->backend->create_queue(device->native, &created->native);
+    ingot_status status = schedule_open(device, &created->committed);
     if (status != INGOT_OK) {
         free(created);
         return status;
@@ -28,90 +25,112 @@ ingot_status ingot_queue_create(ingot_device *device, ingot_queue **queue) {
     return INGOT_OK;
 }
 
-ingot_status queue_open_batch(ingot_queue *queue) {
-    if (!queue->open) {
-        queue->open = queue->spare ? queue->spare : calloc(1, sizeof *queue->open);
-        queue->spare = NULL;
+static ingot_status add_batch(ingot_queue *queue) {
+    command_batch *batch = schedule_new_batch(&queue->committed);
+    if (!batch) {
+        return FAIL_NO_MEMORY("commands");
     }
-    return queue->open ? INGOT_OK : FAIL_NO_MEMORY("commands");
+    *(queue->last ? &queue->last->next : &queue->first) = batch;
+    queue->last = batch;
+    return INGOT_OK;
 }
 
-static void free_batch(command_batch *batch) {
-    if (batch) {
-        arena_free(&batch->storage);
-        free(batch);
+ingot_status queue_open_batch(ingot_queue *queue, command_batch **batch) {
+    if (!queue->sequence && (!queue->last || queue->last->signal.event || queue->last->notify)) {
+        TRY(add_batch(queue));
     }
+    *batch = queue->sequence ? queue->sequence : queue->last;
+    return INGOT_OK;
 }
 
-static void recycle_batch(ingot_queue *queue, command_batch *batch) {
-    batch_release_all(batch);
-    arena_reset(&batch->storage);
-    *batch = (command_batch){.storage = batch->storage};
-    free_batch(queue->spare);
-    queue->spare = batch;
+ingot_status queue_check_live(const ingot_queue *queue, const char *what) {
+    if (!queue) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "the queue is NULL");
+    }
+    if (queue->sequence) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "%s cannot be part of a sequence: end the sequence first",
+                    what);
+    }
+    return INGOT_OK;
 }
 
-/* Retires the batches that have ended, waiting while more than `allowed` are left. */
-static void retire_batches(ingot_queue *queue, int allowed) {
-    const backend *table = queue->device->backend;
-    while (queue->running &&
-           table->complete(queue->native, queue->running, queue->running_count > allowed)) {
-        command_batch *batch = queue->running;
-        queue->running = batch->next;
-        queue->running_count--;
-        failure_keep(&queue->failed, failure_raise(&batch->failed));
-        recycle_batch(queue, batch);
-    }
-}
-
-static void submit_open_batch(ingot_queue *queue, bool awaited) {
-    command_batch *batch = queue->open;
-    queue->open = NULL;
-    if (batch && !batch->commands) {
-        recycle_batch(queue, batch);
-    } else if (batch) {
-        command_batch **end = &queue->running;
-        while (*end) {
-            end = &(*end)->next;
-        }
-        *end = batch;
-        queue->running_count++;
-        queue->device->backend->submit(queue->native, batch, awaited);
-    }
-}
-
-static void finish_batches(ingot_queue *queue) {
-    retire_batches(queue, 0);
-    if (queue->device->backend->settle) {
-        failure_keep(&queue->failed, queue->device->backend->settle(queue->native));
-    }
+static command_batch *take_recorded(ingot_queue *queue) {
+    command_batch *batches = queue->first;
+    queue->first = NULL;
+    queue->last = NULL;
+    return batches;
 }
 
 ingot_status ingot_commit(ingot_queue *queue) {
-    REQUIRE(queue);
-    retire_batches(queue, MOST_RUNNING - 1);
-    submit_open_batch(queue, false);
+    TRY(queue_check_live(queue, "a commit"));
+    schedule_commit(&queue->committed, take_recorded(queue));
     return INGOT_OK;
 }
 
 ingot_status ingot_wait(ingot_queue *queue) {
-    REQUIRE(queue);
-    submit_open_batch(queue, true);
-    finish_batches(queue);
-    return failure_raise(&queue->failed);
+    TRY(queue_check_live(queue, "a wait"));
+    return schedule_wait(&queue->committed, take_recorded(queue));
+}
+
+ingot_status ingot_wait_for(ingot_queue *queue, double seconds) {
+    TRY(queue_check_live(queue, "a wait"));
+    double deadline = 0;
+    bool idle = false;
+    TRY(deadline_after(seconds, &deadline));
+    schedule_commit(&queue->committed, take_recorded(queue));
+    TRY(schedule_is_idle_by(&queue->committed, deadline, &idle));
+    if (!idle) {
+        return FAIL(INGOT_ERROR_TIMEOUT, "the queue is still at work after %g seconds", seconds);
+    }
+    return ingot_wait(queue);
+}
+
+/* The open batch, for a step that the host takes when its turn comes. */
+static ingot_status open_for_host(ingot_queue *queue, const char *what, command_batch **batch) {
+    TRY(queue_check_live(queue, what));
+    TRY(schedule_hire_steward(&queue->committed));
+    return queue_open_batch(queue, batch);
+}
+
+ingot_status ingot_notify(ingot_queue *queue, ingot_notification *callback, void *context) {
+    REQUIRE(callback);
+    command_batch *batch = NULL;
+    TRY(open_for_host(queue, "a notification", &batch));
+    batch->notify = callback;
+    batch->notify_context = context;
+    return INGOT_OK;
+}
+
+ingot_status ingot_signal(ingot_queue *queue, ingot_event *event, uint64_t value) {
+    REQUIRE(event);
+    command_batch *batch = NULL;
+    TRY(open_for_host(queue, "a signal", &batch));
+    batch->signal = (event_point){event_retain(event), value};
+    return INGOT_OK;
+}
+
+ingot_status ingot_await(ingot_queue *queue, ingot_event *event, uint64_t value) {
+    REQUIRE(event);
+    command_batch *batch = NULL;
+    TRY(open_for_host(queue, "a pause for an event", &batch));
+    if (batch->commands || batch->gate.event) {
+        TRY(add_batch(queue));
+    }
+    queue->last->gate = (event_point){event_retain(event), value};
+    return INGOT_OK;
 }
 
 void ingot_queue_destroy(ingot_queue *queue) {
     if (!queue) {
         return;
     }
-    finish_batches(queue);
-    if (queue->open) {
-        recycle_batch(queue, queue->open);
+    schedule_close(&queue->committed);
+    while (queue->first) {
+        command_batch *batch = queue->first;
+        queue->first = batch->next;
+        batch_free(batch);
     }
-    free_batch(queue->spare);
-    free(queue->failed.message);
-    queue->device->backend->destroy_queue(queue->native);
+    batch_free(queue->sequence);
     ingot_device_close(queue->device);
     free(queue);
 }

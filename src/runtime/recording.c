@@ -1,29 +1,9 @@
 #include "runtime/recording.h"
 
+#include "runtime/batch.h"
 #include "runtime/queue.h"
 
 #include <inttypes.h>
-
-typedef struct held_handle {
-    struct held_handle *next;
-    void (*release)(void *handle);
-    void *handle;
-} held_handle;
-
-/* Both lists grow at the front, so an earlier state is a tail of each. */
-static void release_back_to(command_batch *batch, const memory_use *uses,
-                            const held_handle *handles) {
-    for (; batch->uses != uses; batch->uses = batch->uses->next) {
-        allocation_release(batch->uses->memory);
-    }
-    for (; batch->handles != handles; batch->handles = batch->handles->next) {
-        batch->handles->release(batch->handles->handle);
-    }
-}
-
-void batch_release_all(command_batch *batch) {
-    release_back_to(batch, NULL, NULL);
-}
 
 static command **end_of(command_batch *batch) {
     return batch->last_command ? &batch->last_command->next : &batch->commands;
@@ -33,12 +13,13 @@ ingot_status recording_begin(ingot_queue *queue, recording *record) {
     if (!queue) {
         return FAIL(INGOT_ERROR_ARGUMENT, "the queue is NULL");
     }
-    TRY(queue_open_batch(queue));
+    command_batch *batch = NULL;
+    TRY(queue_open_batch(queue, &batch));
     *record = (recording){.device = queue->device,
-                          .batch = queue->open,
-                          .last_command = queue->open->last_command,
-                          .uses = queue->open->uses,
-                          .handles = queue->open->handles};
+                          .batch = batch,
+                          .last_command = batch->last_command,
+                          .uses = batch->uses,
+                          .handles = batch->handles};
     return INGOT_OK;
 }
 
@@ -50,7 +31,7 @@ ingot_status recording_end(recording *record, ingot_status status) {
     }
     /* A call with nothing to do, such as an empty dispatch, need keep nothing either. */
     if (batch->last_command == record->last_command) {
-        release_back_to(batch, record->uses, record->handles);
+        batch_release_back_to(batch, record->uses, record->handles);
     }
     return status;
 }
@@ -85,6 +66,18 @@ ingot_status recording_use(recording *record, const void *pointer, bool written,
                     pointer);
     }
     *use = added;
+    return INGOT_OK;
+}
+
+ingot_status recording_use_again(recording *record, const memory_use *use) {
+    memory_use *added = recording_alloc(record, sizeof *added);
+    if (!added) {
+        return FAIL_NO_MEMORY("commands");
+    }
+    allocation_retain(use->memory);
+    *added = *use;
+    added->next = record->batch->uses;
+    record->batch->uses = added;
     return INGOT_OK;
 }
 

@@ -39,11 +39,11 @@ ingot_status recording_use(recording *record, const void *pointer, bool written,
 ingot_status recording_use_range(recording *record, const void *pointer, int64_t lowest,
                                  int64_t end, bool written, uint64_t *address);
 
+/* Declares a use that was declared before, even if the program has since freed the memory. */
+ingot_status recording_use_again(recording *record, const memory_use *use);
+
 /* Takes over a reference to a handle, which `release` gives back once the batch has ended, or at
  * once if this fails. */
 ingot_status recording_hold(recording *record, void (*release)(void *handle), void *handle);
-
-/* Gives back all that the batch keeps alive. */
-void batch_release_all(command_batch *batch);
 
 #endif

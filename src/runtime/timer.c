@@ -1,3 +1,4 @@
+#include "runtime/queue.h"
 #include "runtime/recording.h"
 
 #include <ingot/queue.h>
@@ -60,6 +61,7 @@ static ingot_status record_mark(recording *record, ingot_timer *timer, timer_mar
 
 static ingot_status mark_time(ingot_queue *queue, ingot_timer *timer, timer_mark mark) {
     recording record;
+    TRY(queue_check_live(queue, "a timer"));
     TRY(recording_begin(queue, &record));
     return recording_end(&record, record_mark(&record, timer, mark));
 }

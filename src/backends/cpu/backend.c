@@ -111,6 +111,12 @@ static ingot_status read_timer(void *device, void *native, double *seconds) {
     return INGOT_OK;
 }
 
+static ingot_status place_timer(void *device, void *timer, double *start) {
+    (void)device;
+    *start = ((const cpu_timer *)timer)->marks[TIMER_START];
+    return INGOT_OK;
+}
+
 const backend cpu_backend = {
     .name = "cpu",
     .target = TARGET_CPU,
@@ -126,6 +132,7 @@ const backend cpu_backend = {
     .create_timer = create_timer,
     .destroy_timer = destroy_timer,
     .read_timer = read_timer,
+    .place_timer = place_timer,
     .create_queue = cpu_create_queue,
     .destroy_queue = cpu_destroy_queue,
     .submit = cpu_submit,

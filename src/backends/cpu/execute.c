@@ -34,11 +34,16 @@ static void run_groups(void *context, int member, int members) {
 }
 
 static ingot_status run_dispatch(cpu_executor *executor, const dispatch_command *dispatch) {
-    for (const inline_value *value = dispatch->values; value; value = value->next) {
-        *value->slot = (uintptr_t)value->data;
+    if (dispatch->indirect) {
+        TRY_IN(grid_set_groups(&dispatch->launch->grid,
+                               (const uint32_t *)(uintptr_t)dispatch->indirect),
+               "kernel %s", dispatch->name);
     }
     const cpu_kernel *kernel = dispatch->kernel;
     int64_t group_count = grid_group_count(&dispatch->launch->grid);
+    if (group_count == 0) {
+        return INGOT_OK;
+    }
     int64_t members = min_i64(pool_size(executor->pool), group_count);
     int64_t stride = round_up(max_i64(kernel->scratch_bytes, 1), SCRATCH_ALIGNMENT);
     if (executor->scratch.bytes < members * stride) {
@@ -79,7 +84,9 @@ static ingot_status run_cholesky(thread_pool *pool, cholesky_command cholesky) {
     return status;
 }
 
-static ingot_status run_command(cpu_executor *executor, const command *work) {
+static void run_commands(cpu_executor *executor, const command *commands, failure *failed);
+
+static ingot_status run_command(cpu_executor *executor, const command *work, failure *failed) {
     switch (work->kind) {
     case COMMAND_COPY:
         run_copy(&work->copy);
@@ -90,6 +97,9 @@ static ingot_status run_command(cpu_executor *executor, const command *work) {
         break;
     case COMMAND_MARK:
         ((cpu_timer *)work->mark.timer)->marks[work->mark.mark] = clock_seconds();
+        break;
+    case COMMAND_REPLAY:
+        run_commands(executor, work->replay.commands, failed);
         break;
     case COMMAND_DISPATCH:
         return run_dispatch(executor, &work->dispatch);
@@ -105,8 +115,12 @@ static ingot_status run_command(cpu_executor *executor, const command *work) {
     return INGOT_OK;
 }
 
-void cpu_execute(cpu_executor *executor, command_batch *batch) {
-    for (const command *work = batch->commands; work; work = work->next) {
-        failure_keep(&batch->failed, run_command(executor, work));
+static void run_commands(cpu_executor *executor, const command *commands, failure *failed) {
+    for (const command *work = commands; work; work = work->next) {
+        failure_keep(failed, run_command(executor, work, failed));
     }
+}
+
+void cpu_execute(cpu_executor *executor, command_batch *batch) {
+    run_commands(executor, batch->commands, &batch->failed);
 }

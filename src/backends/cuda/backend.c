@@ -5,6 +5,7 @@
 #include "backends/cuda/kernel.h"
 #include "backends/cuda/memory.h"
 #include "backends/cuda/queue.h"
+#include "backends/cuda/sequence.h"
 #include "backends/cuda/timer.h"
 
 const backend cuda_backend = {
@@ -22,6 +23,9 @@ const backend cuda_backend = {
     .create_timer = cuda_create_timer,
     .destroy_timer = cuda_destroy_timer,
     .read_timer = cuda_read_timer,
+    .place_timer = cuda_place_timer,
+    .prepare_sequence = cuda_prepare_sequence,
+    .destroy_sequence = cuda_destroy_sequence,
     .create_queue = cuda_create_queue,
     .destroy_queue = cuda_destroy_queue,
     .submit = cuda_submit,

@@ -35,6 +35,7 @@ ingot_status cuda_open(int64_t index, const ingot_device_options *options, void 
     }
     device->workspace_limit = options->workspace_limit;
     device->builtins.lock = MUTEX_INIT;
+    device->epoch_lock = MUTEX_INIT;
     ingot_status status = CUDA_CALL(cuDeviceGet, &device->gpu, (int)index);
     if (status == INGOT_OK) {
         status = CUDA_CALL(cuDevicePrimaryCtxRetain, &device->context, device->gpu);
@@ -59,6 +60,9 @@ void cuda_close(void *native) {
     cuda_link_close(device);
     cuda_stream_close(&device->service);
     builtins_unload(&device->builtins);
+    if (device->epoch) {
+        cuda.cuEventDestroy(device->epoch);
+    }
     if (device->buffers) {
         cuda.cuMemPoolDestroy(device->buffers);
     }

@@ -27,6 +27,11 @@ typedef struct cuda_device {
     coherence *shared;
     mirror_stage *stages[STAGE_COUNT];
     CUevent stage_events[STAGE_COUNT];
+
+    /* One moment on both clocks, for traces. */
+    mutex epoch_lock;
+    CUevent epoch;
+    double epoch_seconds;
 } cuda_device;
 
 ingot_status cuda_open(int64_t index, const ingot_device_options *options, void **opened);

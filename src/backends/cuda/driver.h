@@ -41,6 +41,12 @@
     X(cuStreamDestroy)                             \
     X(cuStreamSynchronize)                         \
     X(cuStreamWaitEvent)                           \
+    X(cuStreamBeginCapture)                        \
+    X(cuStreamEndCapture)                          \
+    X(cuGraphInstantiateWithFlags)                 \
+    X(cuGraphDestroy)                              \
+    X(cuGraphLaunch)                               \
+    X(cuGraphExecDestroy)                          \
     X(cuEventCreate)                               \
     X(cuEventDestroy)                              \
     X(cuEventRecord)                               \

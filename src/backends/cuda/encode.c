@@ -2,6 +2,7 @@
 
 #include "backends/cuda/kernel.h"
 #include "backends/cuda/linalg/linalg.h"
+#include "backends/cuda/sequence.h"
 #include "backends/cuda/timer.h"
 
 typedef struct encoder {
@@ -15,6 +16,9 @@ static const inline_value *values_of(const command *work) {
 }
 
 static int64_t statuses_of(const command *work) {
+    if (work->kind == COMMAND_REPLAY) {
+        return cuda_sequence_statuses(work->replay.sequence);
+    }
     bool needed = work->kind == COMMAND_CHOLESKY && !work->cholesky.status;
     return needed ? work->cholesky.factor.batch : 0;
 }
@@ -37,7 +41,8 @@ int64_t cuda_count_statuses(const command *commands) {
 
 ingot_status cuda_check_statuses(const command *commands, const int32_t *statuses) {
     for (const command *work = commands; work; work = work->next) {
-        TRY(cholesky_failure(statuses, statuses_of(work)));
+        TRY(work->kind == COMMAND_REPLAY ? cuda_check_statuses(work->replay.commands, statuses)
+                                         : cholesky_failure(statuses, statuses_of(work)));
         statuses += statuses_of(work);
     }
     return INGOT_OK;
@@ -67,12 +72,10 @@ static ingot_status encode_dispatch(encoder *self, const dispatch_command *dispa
     return cuda_dispatch(self->stream, dispatch);
 }
 
-static ingot_status encode_cholesky(encoder *self, cholesky_command cholesky) {
-    if (!cholesky.status) {
-        cholesky.status = (int32_t *)(uintptr_t)self->next_status;
-        self->next_status += (uint64_t)cholesky.factor.batch * sizeof *cholesky.status;
-    }
-    return cuda_cholesky(self->stream, &cholesky);
+static ingot_status encode_cholesky(cuda_stream *stream, cholesky_command cholesky,
+                                    uint64_t statuses) {
+    cholesky.status = cholesky.status ? cholesky.status : (int32_t *)(uintptr_t)statuses;
+    return cuda_cholesky(stream, &cholesky);
 }
 
 static ingot_status encode_command(encoder *self, const command *work) {
@@ -88,10 +91,12 @@ static ingot_status encode_command(encoder *self, const command *work) {
         return encode_dispatch(self, &work->dispatch);
     case COMMAND_MARK:
         return cuda_mark(stream, &work->mark);
+    case COMMAND_REPLAY:
+        return cuda_replay(stream, work->replay.sequence, self->next_status);
     case COMMAND_PRODUCT:
         return cuda_product(stream, &work->product);
     case COMMAND_CHOLESKY:
-        return encode_cholesky(self, work->cholesky);
+        return encode_cholesky(stream, work->cholesky, self->next_status);
     case COMMAND_SOLVE:
         return cuda_solve(stream, &work->solve);
     case COMMAND_LOGDET:
@@ -105,5 +110,6 @@ void cuda_encode(cuda_stream *stream, const command *commands, uint64_t values, 
     encoder self = {.stream = stream, .next_value = values, .next_status = statuses};
     for (const command *work = commands; work; work = work->next) {
         failure_keep(failed, encode_command(&self, work));
+        self.next_status += (uint64_t)statuses_of(work) * sizeof(int32_t);
     }
 }

@@ -1,6 +1,7 @@
 #include "backends/cuda/kernel.h"
 
 #include "base/integer.h"
+#include "runtime/grid.h"
 
 #include <stdlib.h>
 
@@ -66,11 +67,25 @@ static bool next_part(ingot_abi_launch *grid) {
     return false;
 }
 
+/* Only the host can give a launch its grid, so it waits for the commands before. */
+static ingot_status fetch_grid(const cuda_stream *stream, const dispatch_command *dispatch) {
+    uint32_t groups[3] = {0};
+    TRY(CUDA_CALL(cuMemcpyDtoHAsync, groups, dispatch->indirect, sizeof groups, stream->handle));
+    TRY(CUDA_CALL(cuStreamSynchronize, stream->handle));
+    return grid_set_groups(&dispatch->launch->grid, groups);
+}
+
 ingot_status cuda_dispatch(const cuda_stream *stream, const dispatch_command *dispatch) {
     const cuda_kernel *kernel = dispatch->kernel;
     ingot_abi_launch *grid = &dispatch->launch->grid;
     unsigned threads = grid->group_size[0] * grid->group_size[1] * grid->group_size[2];
     void *arguments[] = {dispatch->launch};
+    if (dispatch->indirect) {
+        TRY_IN(fetch_grid(stream, dispatch), "kernel %s", dispatch->name);
+    }
+    if (grid_group_count(grid) == 0) {
+        return INGOT_OK;
+    }
     do {
         unsigned blocks[3];
         for (int axis = 0; axis < 3; axis++) {

@@ -64,7 +64,7 @@ static void free_twin(void *context, uint64_t twin) {
         cuda.cuStreamSynchronize(device->service.handle);
         cuda.cuMemFreeHost((void *)(uintptr_t)block);
     } else {
-        cuda.cuMemFreeAsync(block, device->service.handle);
+        cuda_unreserve(device, block);
     }
     cuda_leave(INGOT_OK);
 }

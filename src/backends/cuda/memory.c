@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { POOL_ALIGNMENT = 256 };
 
@@ -39,6 +40,12 @@ ingot_status cuda_reserve(cuda_device *device, int64_t bytes, uint64_t *block) {
     return cuda_check(result, "cannot allocate device memory");
 }
 
+void cuda_unreserve(cuda_device *device, uint64_t block) {
+    if (block) {
+        cuda.cuMemFreeAsync(block, device->service.handle);
+    }
+}
+
 ingot_status cuda_pin(int64_t bytes, void **block) {
     CUresult result = cuda.cuMemHostAlloc(block, (size_t)bytes, CU_MEMHOSTALLOC_DEVICEMAP);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
@@ -61,7 +68,19 @@ ingot_status cuda_memory_figures(void *native, int64_t *total, int64_t *availabl
     return cuda_leave(status);
 }
 
+static ingot_status fill_in_coherent(allocation *memory, int64_t alignment) {
+    cuda_allocation *parts = memory->native;
+    TRY(cuda_pin(memory->bytes + alignment, &parts->pinned));
+    memory->pointer = (char *)parts->pinned + (-(uintptr_t)parts->pinned % (uint64_t)alignment);
+    memory->device_address = (uintptr_t)memory->pointer;
+    memset(memory->pointer, 0, (size_t)memory->bytes);
+    return INGOT_OK;
+}
+
 static ingot_status fill_in(cuda_device *device, allocation *memory, int64_t alignment) {
+    if (memory->kind == ALLOCATION_COHERENT) {
+        return fill_in_coherent(memory, alignment);
+    }
     cuda_allocation *parts = memory->native;
     uint64_t mask = (uint64_t)alignment - 1;
     char *wrapped = memory->kind == ALLOCATION_WRAPPED ? memory->pointer : NULL;
@@ -104,14 +123,14 @@ void cuda_deallocate(void *native, allocation *memory) {
     if (parts->shared) {
         mirror_destroy(device->shared, parts->shared);
     }
-    if (parts->block) {
-        cuda_enter(device);
-        cuda.cuMemFreeAsync(parts->block, device->service.handle);
-        if (memory->bytes > KEPT_BUFFER_BYTES) {
-            cuda.cuStreamSynchronize(device->service.handle);
-        }
-        cuda_leave(INGOT_OK);
+    cuda_enter(device);
+    cuda_unreserve(device, parts->block);
+    if (parts->pinned) {
+        cuda.cuMemFreeHost(parts->pinned);
+    } else if (memory->bytes > KEPT_BUFFER_BYTES) {
+        cuda.cuStreamSynchronize(device->service.handle);
     }
+    cuda_leave(INGOT_OK);
     free(parts);
 }
 

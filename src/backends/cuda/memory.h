@@ -7,12 +7,19 @@
 /* An allocation's `native`. */
 typedef struct cuda_allocation {
     uint64_t block;
-    mirror *shared; /* NULL if it is private */
+    void *pinned;   /* in its place, if it is coherent */
+    mirror *shared; /* NULL unless it is shared or wrapped */
 } cuda_allocation;
 
-/* These two need the context. Device memory, not zeroed, in the service stream's order: */
+/* These three need the context. */
+
+/* Device memory, not zeroed, in the service stream's order. */
 ingot_status cuda_reserve(cuda_device *device, int64_t bytes, uint64_t *block);
-/* Host memory that kernels reach at the same address: */
+
+/* No queue's work uses the block any more. It may be 0. */
+void cuda_unreserve(cuda_device *device, uint64_t block);
+
+/* Host memory that kernels reach at the same address. */
 ingot_status cuda_pin(int64_t bytes, void **block);
 
 /* The back end's functions of these names. */

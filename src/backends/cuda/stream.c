@@ -3,7 +3,6 @@
 #include "backends/cuda/device.h"
 #include "base/integer.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 ingot_status cuda_stream_open(cuda_device *device, bool urgent, cuda_stream *stream) {
@@ -83,28 +82,6 @@ ingot_status cuda_launch(cuda_stream *stream, cuda_builtin kernel, cuda_launch_s
                       kernel.name);
 }
 
-ingot_status cuda_workspace_acquire(cuda_stream *stream, int64_t bytes, cuda_workspace *workspace) {
-    *workspace = (cuda_workspace){0};
-    if (bytes == 0) {
-        return INGOT_OK;
-    }
-    CUdeviceptr address = 0;
-    TRY_IN(CUDA_CALL(cuMemAllocFromPoolAsync, &address, (size_t)bytes, stream->device->workspaces,
-                     stream->handle),
-           "a workspace of %" PRId64 " bytes, which a lower workspace limit would shrink", bytes);
-    *workspace = (cuda_workspace){.data = (void *)(uintptr_t)address, .bytes = bytes};
-    stream->workspace_left -= bytes;
-    return INGOT_OK;
-}
-
-void cuda_workspace_release(cuda_stream *stream, cuda_workspace *workspace) {
-    if (workspace->data) {
-        cuda.cuMemFreeAsync((uintptr_t)workspace->data, stream->handle);
-        stream->workspace_left += workspace->bytes;
-    }
-    *workspace = (cuda_workspace){0};
-}
-
 ingot_status cuda_side_stream(cuda_stream *stream, cuda_stream **side) {
     if (!stream->side) {
         cuda_stream *opened = malloc(sizeof *opened);
@@ -117,6 +94,7 @@ ingot_status cuda_side_stream(cuda_stream *stream, cuda_stream **side) {
             free(opened);
             return status;
         }
+        opened->keep = stream->keep;
         stream->side = opened;
     }
     *side = stream->side;

@@ -22,8 +22,9 @@ typedef struct cuda_stream {
     /* Bytes of workspace that the command may still take. A plan goes by this, never by the memory
      * that happens to be free. */
     int64_t workspace_left;
-    CUevent marker;           /* for cuda_stream_follow() */
-    struct cuda_stream *side; /* for cuda_side_stream() */
+    CUevent marker;              /* for cuda_stream_follow() */
+    struct cuda_stream *side;    /* for cuda_side_stream() */
+    struct workspace_keep *keep; /* while a graph is being captured */
 } cuda_stream;
 
 /* A kernel of a built-in .cu file. kernels/NAME.cu is embedded as `cuda_image_NAME`, and loaded

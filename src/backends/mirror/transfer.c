@@ -1,9 +1,13 @@
 #include "backends/mirror/transfer.h"
 
 #include "backends/mirror/delta.h"
+#include "base/clock.h"
 #include "base/integer.h"
 #include "base/status.h"
+#include "base/trace.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -40,6 +44,7 @@ static void do_host_part(transfer *self, transfer_lane *lane) {
         const mirror_piece *piece = &lane->stage->pieces[i];
         bytes += self->direction == TRANSFER_PUSH || piece->changed ? piece->bytes : 0;
     }
+    self->moved_bytes += bytes;
     host_job job = {.lane = lane, .direction = self->direction};
     int64_t threads = min_i64(bytes / BYTES_PER_THREAD, MOST_THREADS);
     if (threads > 1 && !self->pool && pool_create(0, &self->pool) != INGOT_OK) {
@@ -93,6 +98,8 @@ static ingot_status add_piece(transfer *self, char *host, mirror_piece piece) {
 void transfer_begin(transfer *self, transfer_direction direction) {
     self->direction = direction;
     self->status = INGOT_OK;
+    self->started = trace_is_on() ? clock_seconds() : 0;
+    self->moved_bytes = 0;
     self->filling = false;
     for (int i = 0; i < STAGE_COUNT; i++) {
         self->lanes[i].pieces = 0;
@@ -113,16 +120,32 @@ void transfer_add(transfer *self, char *host, uint64_t device, uint64_t twin, in
     }
 }
 
+static void trace_transfer(const transfer *self) {
+    char detail[32];
+    snprintf(detail, sizeof detail, "%" PRId64 " bytes", self->moved_bytes);
+    trace_write(&(trace_span){.track = self,
+                              .track_name = "shared buffers",
+                              .category = "transfer",
+                              .name = self->direction == TRANSFER_PUSH ? "upload" : "download",
+                              .detail = detail,
+                              .start = self->started,
+                              .seconds = clock_seconds() - self->started});
+}
+
 ingot_status transfer_end(transfer *self) {
     TRY(self->status);
-    if (self->filling) {
-        TRY(send_lane(self));
+    if (!self->filling) {
+        return INGOT_OK;
     }
+    TRY(send_lane(self));
     for (int i = 0; i < STAGE_COUNT; i++) {
         int number = (self->current + i) % STAGE_COUNT;
         if (self->lanes[number].pieces > 0) {
             TRY(claim_lane(self, number));
         }
+    }
+    if (trace_is_on()) {
+        trace_transfer(self);
     }
     return INGOT_OK;
 }

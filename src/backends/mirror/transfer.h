@@ -20,6 +20,8 @@ typedef struct transfer {
     ingot_status status; /* after a failure, nothing more is moved */
     int current;
     bool filling;
+    double started; /* for traces */
+    int64_t moved_bytes;
     transfer_lane lanes[STAGE_COUNT];
 } transfer;
 
