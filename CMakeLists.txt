@@ -29,6 +29,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+include(cmake/Archive.cmake)
 include(cmake/Embed.cmake)
 
 # A room's sources are the .c files in its folder and below.
