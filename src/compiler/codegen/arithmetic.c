@@ -158,6 +158,14 @@ static void select_division(ir_module *module, ir_instruction *at) {
     }
 }
 
+/* ptxas forgets that the absolute value of the most negative short wraps. */
+static void select_short_magnitude(ir_module *module, ir_instruction *at) {
+    ir_slice value = ir_argument(at, 0);
+    const char *wide = ir_compute(module, at, "sext i16 %.*s to i32", IR_PRINT(value));
+    wide = ir_compute(module, at, "call i32 asm \"abs.s32 $0, $1;\", \"=r,r\"(i32 %s) " PURE, wide);
+    ir_replace(module, at, "trunc i32 %s to i16", wide);
+}
+
 void pass_select_arithmetic(ir_module *module, target_kind target) {
     for (int f = 0; f < module->function_count; f++) {
         ir_function *function = &module->functions[f];
@@ -168,6 +176,8 @@ void pass_select_arithmetic(ir_module *module, target_kind target) {
                 select_conversion(module, instruction, target);
             } else if (target == TARGET_PTX && ir_is(instruction->opcode, "fdiv")) {
                 select_division(module, instruction);
+            } else if (target == TARGET_PTX && ir_is(instruction->callee, "llvm.abs.i16")) {
+                select_short_magnitude(module, instruction);
             }
         }
     }

@@ -113,6 +113,7 @@ static ingot_status prepare(const build *self, ir_module *module) {
     TRY(pass_place_stops(module));
     TRY(pass_place_threadgroup_variables(module, target, &self->code->static_threadgroup_bytes));
     pass_define_arithmetic(module);
+    pass_find_exposed_layout(module);
     if (target == TARGET_PTX) {
         pass_widen_copies(module);
     }
@@ -144,6 +145,7 @@ static ingot_status lower(const build *self, ir_module *module) {
     if (target == TARGET_CPU) {
         return INGOT_OK;
     }
+    TRY(pass_join_products(module, thread));
     function_make_private(module, thread, "alwaysinline");
     ir_function *wait = ir_function_named(module, ir_slice_of("__ingot_wait"));
     if (wait) {

@@ -104,7 +104,7 @@ static void classify(planner *self, int number, bool divergent) {
     }
     if (ir_is(at->opcode, "alloca")) {
         value->residence = RESIDENCE_VARIABLE;
-    } else if (fixed && is_harmless(self, at)) {
+    } else if (ir_is(at->callee, PLACED_STOP) || (fixed && is_harmless(self, at))) {
         value->residence = RESIDENCE_FIXED;
     } else if (!divergent && !self->plan->polls) {
         value->residence = RESIDENCE_UNIFORM;

@@ -13,10 +13,6 @@ static void place_variable(ir_module *module, ir_instruction *marker, target_kin
     int64_t alignment = 1;
     ir_integer(ir_argument(marker, 1), &bytes);
     ir_integer(ir_argument(marker, 2), &alignment);
-    /* Real kernels read arrays of scalars as vectors, and Metal lets them. */
-    while (alignment < 16 && alignment * 2 <= bytes) {
-        alignment *= 2;
-    }
     int64_t offset = round_up(*used, max_i64(alignment, 1));
     *used = offset + min_i64(bytes, INT32_MAX);
     if (target == TARGET_CPU) {

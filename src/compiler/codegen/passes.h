@@ -35,6 +35,9 @@ void pass_define_arithmetic(ir_module *module);
 /* Copies aligned structs and vectors 16 bytes at a time, which NVIDIA's back end would not. */
 void pass_widen_copies(ir_module *module);
 
+/* Tells a kernel whether it can see which lane holds which element of a SIMD-group matrix. */
+void pass_find_exposed_layout(ir_module *module);
+
 /* After inlining, in SSA form. */
 
 ingot_status pass_check_definitions(const ir_module *module);
@@ -46,6 +49,9 @@ ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_k
 void pass_select_arithmetic(ir_module *module, target_kind target);
 
 ingot_status pass_mark_constant_loads(ir_module *module);
+
+/* For NVIDIA: joins products of 8 x 8 matrices in pairs, and cancels double transposes. */
+ingot_status pass_join_products(ir_module *module, ir_function *thread);
 
 /* Has every thread run the initialisers of program-scope variables that did not fold away. */
 void pass_inline_initialisers(ir_module *module);
@@ -61,6 +67,7 @@ ingot_status pass_make_regions(ir_module *module, ir_function *thread, int64_t m
 void marker_pass_through(ir_module *module, ir_instruction *marker);
 
 /* Of a placed stop. */
+int64_t stop_position(const ir_instruction *stop);
 stop_kind stop_kind_of(const ir_instruction *stop);
 
 /* Rewrites the header with internal linkage, and with `attributes` added. */

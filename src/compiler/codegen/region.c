@@ -75,6 +75,10 @@ static const char *operation_of(const writer *self, int number) {
 }
 
 static void hoist(writer *self, int number) {
+    if (ir_is(self->thread->instructions[number].callee, PLACED_STOP)) {
+        text_format(&self->before_loop, "  %%v%d = add i32 0, 0\n", number);
+        return;
+    }
     ir_slice operation = ir_slice_of(operation_of(self, number));
     /* What metadata says of a load may hold only where the load was. */
     const char *metadata = strstr(operation.begin, ", !");

@@ -1,22 +1,37 @@
 /* Finding the stops at which a SIMD-group's lanes have to sort out who goes next.
  *
  * Those are the stops between a divergent branch and the point where its ways meet, if a SIMD-group
- * function is among them, and the first stops after that point. Every other stop is reached by all
- * the lanes that will ever stop again, so most kernels pay nothing for the rule in stops.c. */
+ * function is among them, and the stops after that point, up to the first with a higher position
+ * than they have. Every other stop is reached by all the lanes that will ever stop again, so most
+ * kernels pay nothing for the rule in stops.c. */
+#include "base/integer.h"
 #include "base/status.h"
 #include "compiler/codegen/flow.h"
 #include "compiler/codegen/passes.h"
 
+enum { NOBODY = -1 };
+
+typedef struct block_stops {
+    int64_t highest; /* of its stops' positions */
+    bool exchanges;  /* it has a stop at which lanes wait for their SIMD-group */
+    bool apart;      /* it lies between a divergent branch and the meeting point */
+    int64_t behind;  /* the highest position at which other lanes may wait when it is entered */
+} block_stops;
+
 typedef struct resolution {
     const ir_function *function;
-    int *first_stop; /* of each block, or -1 */
-    bool *exchanges; /* whether the block has a stop that only lanes of one SIMD-group wait at */
-    bool *apart;     /* for each block: lanes may be elsewhere at any of its stops */
+    block_stops *blocks;
+    bool *contested; /* for each instruction: it is one of the stops that are sought */
     block_set ahead; /* the blocks from which a stop can be reached */
-    block_set after; /* those where lanes may be elsewhere until the first stop */
     block_set between;
     bool polls;
 } resolution;
+
+int64_t stop_position(const ir_instruction *stop) {
+    int64_t position = 0;
+    ir_integer(ir_argument(stop, 0), &position);
+    return position;
+}
 
 stop_kind stop_kind_of(const ir_instruction *stop) {
     int64_t kind = 0;
@@ -27,14 +42,15 @@ stop_kind stop_kind_of(const ir_instruction *stop) {
 static void find_stops(resolution *self) {
     const ir_function *function = self->function;
     for (int b = 0; b < function->block_count; b++) {
-        self->first_stop[b] = -1;
+        self->blocks[b] = (block_stops){.highest = NOBODY, .behind = NOBODY};
     }
-    for (int i = function->instruction_count - 1; i >= 0; i--) {
+    for (int i = 0; i < function->instruction_count; i++) {
         const ir_instruction *at = &function->instructions[i];
         if (ir_is(at->callee, PLACED_STOP)) {
             stop_kind kind = stop_kind_of(at);
-            self->first_stop[at->block] = i;
-            self->exchanges[at->block] |= kind != STOP_POLL && kind != STOP_BARRIER;
+            block_stops *block = &self->blocks[at->block];
+            block->highest = max_i64(block->highest, stop_position(at));
+            block->exchanges |= kind != STOP_POLL && kind != STOP_BARRIER;
             self->polls |= kind == STOP_POLL;
             block_set_add(&self->ahead, at->block);
         }
@@ -58,67 +74,64 @@ static void follow_branch(resolution *self, int branch, int meeting) {
     }
     flow_between(self->function, branch, meeting, &self->between);
     bool exchanges = false;
+    int64_t highest = NOBODY;
     for (int n = 0; n < self->between.count; n++) {
-        exchanges |= self->exchanges[self->between.members[n]];
+        exchanges |= self->blocks[self->between.members[n]].exchanges;
+        highest = max_i64(highest, self->blocks[self->between.members[n]].highest);
     }
     for (int n = 0; exchanges && n < self->between.count; n++) {
-        self->apart[self->between.members[n]] = true;
+        self->blocks[self->between.members[n]].apart = true;
     }
     if (exchanges && meeting >= 0) {
-        block_set_add(&self->after, meeting);
+        self->blocks[meeting].behind = max_i64(self->blocks[meeting].behind, highest);
     }
 }
 
-/* Lanes may pass a poll without stopping, or stop there without being joined. */
-static int first_gathering(const resolution *self, int number) {
+/* A stop after the meeting point can have a lower position, if the source has it before a `break`.
+ * A poll gathers nobody, since lanes may pass it without stopping. Returns whether a later block
+ * has to be gone through again. */
+static bool go_through(resolution *self, int number) {
     const ir_block *block = &self->function->blocks[number];
-    for (int i = self->first_stop[number]; i >= 0 && i < block->end; i++) {
+    bool apart = self->blocks[number].apart;
+    int64_t behind = self->blocks[number].behind;
+    for (int i = block->first; (apart || behind != NOBODY) && i < block->end; i++) {
         const ir_instruction *at = &self->function->instructions[i];
-        if (ir_is(at->callee, PLACED_STOP) && stop_kind_of(at) != STOP_POLL) {
-            return i;
+        if (ir_is(at->callee, PLACED_STOP)) {
+            self->contested[i] = true;
+            bool gathers = !apart && stop_kind_of(at) != STOP_POLL && stop_position(at) > behind;
+            behind = gathers ? NOBODY : behind;
         }
     }
-    return block->end;
-}
-
-static void extend_to_next_stops(resolution *self) {
-    for (int n = 0; n < self->after.count; n++) {
-        int number = self->after.members[n];
-        const ir_block *block = &self->function->blocks[number];
-        bool passes = self->apart[number] || first_gathering(self, number) == block->end;
-        for (int s = 0; passes && s < block->successor_count; s++) {
-            block_set_add(&self->after, block->successors[s]);
-        }
+    bool changed = false;
+    for (int s = 0; s < block->successor_count; s++) {
+        block_stops *next = &self->blocks[block->successors[s]];
+        changed |= behind > next->behind;
+        next->behind = max_i64(next->behind, behind);
     }
+    return changed;
 }
 
-static void rewrite_stop(ir_module *module, const resolution *self, ir_instruction *stop,
+static void rewrite_stop(ir_module *module, const resolution *self, int number,
                          target_kind target) {
-    int number = (int)(stop - self->function->instructions);
-    bool apart = self->apart[stop->block] ||
-                 (self->after.has[stop->block] && number <= first_gathering(self, stop->block));
+    ir_instruction *stop = &self->function->instructions[number];
     if (target == TARGET_CPU) {
         /* A lane that gives way at a poll falls behind, whatever the branches. */
-        if (!apart && !self->polls && stop_kind_of(stop) == STOP_LOOP) {
+        if (!self->contested[number] && !self->polls && stop_kind_of(stop) == STOP_LOOP) {
             stop->replacement = "";
         }
-    } else if (apart) {
-        ir_slice position = ir_argument(stop, 0);
-        ir_replace(module, stop, "call i32 @__ingot_wait(i32 %.*s)", IR_PRINT(position));
+    } else if (self->contested[number]) {
+        ir_replace(module, stop, "call i32 @__ingot_wait(i32 %lld)",
+                   (long long)stop_position(stop));
     } else {
         ir_replace(module, stop, "bitcast i32 -1 to i32");
     }
 }
 
 ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_kind target) {
-    int blocks = thread->block_count;
     resolution self = {.function = thread,
-                       .first_stop = ir_allocate(module, blocks, sizeof(int)),
-                       .exchanges = ir_allocate(module, blocks, sizeof(bool)),
-                       .apart = ir_allocate(module, blocks, sizeof(bool))};
-    if (!self.first_stop || !self.exchanges || !self.apart ||
-        !block_set_create(module, thread, &self.ahead) ||
-        !block_set_create(module, thread, &self.after) ||
+                       .blocks = ir_allocate(module, thread->block_count, sizeof(block_stops)),
+                       .contested = ir_allocate(module, thread->instruction_count, sizeof(bool))};
+    if (!self.blocks || !self.contested || !block_set_create(module, thread, &self.ahead) ||
         !block_set_create(module, thread, &self.between)) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
@@ -131,15 +144,20 @@ ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_k
     if (!divergent || !meetings) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
-    for (int b = 0; b < blocks; b++) {
+    for (int b = 0; b < thread->block_count; b++) {
         if (divergent[thread->blocks[b].end - 1]) {
             follow_branch(&self, b, meetings[b]);
         }
     }
-    extend_to_next_stops(&self);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (int b = 0; b < thread->block_count; b++) {
+            changed |= go_through(&self, b);
+        }
+    }
     for (int i = 0; i < thread->instruction_count; i++) {
         if (ir_is(thread->instructions[i].callee, PLACED_STOP)) {
-            rewrite_stop(module, &self, &thread->instructions[i], target);
+            rewrite_stop(module, &self, i, target);
         }
     }
     return INGOT_OK;

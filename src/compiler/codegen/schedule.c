@@ -66,8 +66,7 @@ ingot_status pass_make_regions(ir_module *module, ir_function *thread, int64_t m
         return FAIL_NO_MEMORY("a kernel's code");
     }
     for (int n = 0; n < plan.stop_count; n++) {
-        order[n].stop = n;
-        ir_integer(ir_argument(&thread->instructions[plan.stops[n]], 0), &order[n].position);
+        order[n] = (ranked_stop){stop_position(&thread->instructions[plan.stops[n]]), n};
     }
     qsort(order, (size_t)plan.stop_count, sizeof *order, compare_stops);
     for (int n = 0; n < plan.stop_count; n++) {

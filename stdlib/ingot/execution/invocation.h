@@ -157,8 +157,13 @@ void run_thread(const invocation &self);
 
 template <class T, int Number, ulong Alignment = alignof(T)>
 __INGOT_INLINE T &threadgroup_variable() {
-    return *(T *)__ingot_threadgroup_variable(static_memory(__ingot_context()->memory), sizeof(T),
-                                              Alignment > alignof(T) ? Alignment : alignof(T));
+    /* Real kernels read arrays of scalars as vectors, and Metal lets them. */
+    constexpr ulong generous = sizeof(T) >= 16 ? 16 : 1ul << (31 - __builtin_clz(sizeof(T) | 1));
+    constexpr ulong asked = Alignment > alignof(T) ? Alignment : alignof(T);
+    constexpr ulong alignment = asked > generous ? asked : generous;
+    char *base = static_memory(__ingot_context()->memory);
+    return *(T *)__builtin_assume_aligned(__ingot_threadgroup_variable(base, sizeof(T), alignment),
+                                          alignment);
 }
 
 } // namespace __ingot

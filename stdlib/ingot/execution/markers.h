@@ -24,7 +24,8 @@ typedef void collective(exchange &shared, uint lanes);
 
 extern "C" {
 
-/* On NVIDIA it gives the mask that the lanes who go on must synchronise with. */
+/* On NVIDIA it gives the mask that the lanes who go on must synchronise with. On the CPU it
+ * gives 0, and what is computed from that is not taken to be the same in all lanes. */
 uint __ingot_stop(__ingot::stop_kind kind, __ingot::collective *work);
 
 /* What a stop becomes when it is given its position. */
@@ -35,6 +36,10 @@ const __ingot::invocation *__ingot_context();
 
 /* On the CPU the variable is placed after `base`. */
 void *__ingot_threadgroup_variable(char *base, ulong bytes, ulong alignment);
+
+/* The second tells whether the kernel calls the first anywhere. */
+void __ingot_expose_matrix_layout();
+bool __ingot_matrix_layout_is_exposed();
 
 /* Gives `pointer`, which leads to memory that no thread writes. Its first `readable` bytes may be
  * read sooner than the kernel asks. */

@@ -20,12 +20,12 @@ namespace __ingot::operations {
 #endif
 
 /* Integers wrap. */
-template <class T> using widened = metal::conditional_t<__is_integral(T), ulong, T>;
+template <class T> using wrapping = metal::conditional_t<__is_integral(T), ulong, T>;
 
 struct sum {
     template <class T> static __INGOT_INLINE T combine(T a, T b) {
 #pragma clang fp reassociate(off) contract(off)
-        return T(widened<T>(a) + widened<T>(b));
+        return T(wrapping<T>(a) + wrapping<T>(b));
     }
     template <class T> static __INGOT_INLINE T neutral() { return T(-0.0f); }
     template <class T> static __INGOT_INLINE T identity() { return T(0); }
@@ -35,7 +35,7 @@ struct sum {
 struct product {
     template <class T> static __INGOT_INLINE T combine(T a, T b) {
 #pragma clang fp reassociate(off) contract(off)
-        return T(widened<T>(a) * widened<T>(b));
+        return T(wrapping<T>(a) * wrapping<T>(b));
     }
     template <class T> static __INGOT_INLINE T neutral() { return T(1); }
     template <class T> static __INGOT_INLINE T identity() { return T(1); }

@@ -22,6 +22,15 @@ kernel void meet_again(device uint *seen, uint lane [[thread_index_in_simdgroup]
         seen[6] = active_lanes();
     }
     seen[7] = active_lanes();
+    uint leavers = 0;
+    for (uint trip = seen[15];; trip++) {
+        if (trip == lane / 8) {
+            leavers = active_lanes();
+            break;
+        }
+    }
+    seen[10] = active_lanes();
+    seen[11] = leavers;
     switch (lane % 4) {
     case 0:
         seen[8] = active_lanes();

@@ -90,7 +90,7 @@ static mask run_loop(machine *self, const statement *at, mask active) {
             include(trip < trips[t] ? &staying : &leaving, t, has(active, t));
         }
         for (int t = 0; at->form == LOOP_ENDLESS && t < self->count; t++) {
-            self->h[t] +=
+            self->u[t] +=
                 has(leaving, t) ? (uint32_t)__builtin_popcount(leaving.lanes[t / LANES]) : 0;
         }
         jumps = (jumped){.broke = both(jumps.broke, leaving)};

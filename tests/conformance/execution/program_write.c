@@ -37,7 +37,7 @@ static void put_loop(writer *self, const statement *at) {
     } else if (at->form == LOOP_DO) {
         put(self, "do {\n");
     } else {
-        put(self, "while (true) {\nif (i%d++ == trips%d) { t.h += simd_sum(1u); break; }\n", n, n);
+        put(self, "while (true) {\nif (i%d++ == trips%d) { t.u += simd_sum(1u); break; }\n", n, n);
     }
     put_block(self, at->body);
     if (at->form == LOOP_DO) {

@@ -28,7 +28,9 @@ static void lanes_meet_after_branches_loops_and_calls(void **state) {
                                        all << (lane / 8 * 8),
                                        all,
                                        cases[lane % 4],
-                                       lane % 4 == 3 ? 0 : 0x77777777};
+                                       lane % 4 == 3 ? 0 : 0x77777777,
+                                       all,
+                                       0xFFU << (lane / 8 * 8)};
         assert_memory_equal(seen[lane], expected, sizeof expected);
     }
 }

@@ -36,8 +36,8 @@ template <class T> __INGOT_INLINE T take(const uint (*rows)[simd_width], uint la
 template <class Result, class T>
 __INGOT_INLINE Result collect(collective *work, T value, uint source) {
     post(own_exchange().operands, own_lane(), value);
-    __ingot_stop(stop_exchange, work);
-    return take<Result>(own_exchange().results, source);
+    uint zero = __ingot_stop(stop_exchange, work);
+    return take<Result>(own_exchange().results + zero, source);
 }
 
 template <int Rows> void publish(exchange &shared, uint) {

@@ -15,6 +15,8 @@ struct exchange {
     static constexpr int rows = 8;
     alignas(lane_words) uint operands[rows][INGOT_ABI_SIMDGROUP_WIDTH];
     alignas(lane_words) uint results[rows][INGOT_ABI_SIMDGROUP_WIDTH];
+    char *matrix; /* that all the lanes load or store */
+    ulong row_bytes;
 };
 
 struct group_memory {

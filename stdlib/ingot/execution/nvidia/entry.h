@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ingot/execution/invocation.h>
+#include <ingot/execution/nvidia/numbering.h>
 
 namespace __ingot {
 
@@ -20,7 +21,8 @@ __INGOT_INLINE uint small_quotient(uint dividend, uint divisor) {
 /* NVIDIA does not promise to bring lanes together after a branch, but it does match the .sync
  * instructions of lanes that are in different places. Each round lets the lowest position go. */
 extern "C" __attribute__((weak)) uint __ingot_wait(uint position) {
-    uint lanes = __nvvm_activemask();
+    uint lanes;
+    [[clang::nomerge]] lanes = __nvvm_activemask();
     if (__builtin_expect(lanes == ~0u, 1)) {
         return lanes;
     }
@@ -44,7 +46,7 @@ extern "C" __attribute__((nvptx_kernel)) void ingot_entry(const __ingot::launch_
                        __nvvm_read_ptx_sreg_ctaid_y() + launch.first_group[1],
                        __nvvm_read_ptx_sreg_ctaid_z() + launch.first_group[2]};
     uint width = group_extent(launch, 0, group.x);
-    uint index = __nvvm_read_ptx_sreg_tid_x();
+    uint index = metal_index(__nvvm_read_ptx_sreg_tid_x());
     attribute local = {index, 0, 0};
     /* The first row, which is all of most groups, needs no division. */
     if (index >= width) {

@@ -2,6 +2,7 @@
  * take part. That mask may also name lanes that have left, which a ballot tells apart. */
 #pragma once
 
+#include <ingot/execution/nvidia/numbering.h>
 #include <ingot/execution/words.h>
 
 namespace __ingot {
@@ -14,9 +15,13 @@ enum class route { from, across, down, up };
 
 template <route Route> __INGOT_INLINE uint move_word(uint mask, uint word, uint operand) {
     if constexpr (Route == route::from) {
-        return __nvvm_shfl_sync_idx_i32(mask, word, operand, simd_width - 1);
+        return __nvvm_shfl_sync_idx_i32(mask, word, hardware_lane(operand), simd_width - 1);
     } else if constexpr (Route == route::across) {
-        return __nvvm_shfl_sync_bfly_i32(mask, word, operand, simd_width - 1);
+        return __nvvm_shfl_sync_bfly_i32(mask, word, hardware_lane(operand), simd_width - 1);
+    } else if (__ingot_matrix_layout_is_exposed()) {
+        uint delta = operand % simd_width;
+        uint source = Route == route::down ? own_lane() + delta : own_lane() - delta;
+        return move_word<route::from>(mask, word, source < simd_width ? source : own_lane());
     } else if constexpr (Route == route::down) {
         return __nvvm_shfl_sync_down_i32(mask, word, operand, simd_width - 1);
     } else {
@@ -50,14 +55,14 @@ template <class T> __INGOT_INLINE T shuffle_up(T value, uint delta) {
 }
 
 __INGOT_INLINE uint ballot(bool vote) {
-    return __nvvm_vote_ballot_sync(meet(), vote);
+    return metal_lanes(__nvvm_vote_ballot_sync(meet(), vote));
 }
 
 /* After each step all the active lanes of a block hold its total, so any can speak for it. */
 template <int Width, class Operation, class T> __INGOT_INLINE T reduce_some(uint active, T value) {
 #pragma nounroll
     for (uint step = 1; step < Width; step *= 2) {
-        uint others = active & ((1u << step) - 1) << ((own_lane() ^ step) & -step);
+        uint others = metal_lanes(active) & ((1u << step) - 1) << ((own_lane() ^ step) & -step);
         T other = move_value<route::from>(active, value,
                                           others ? 31 - __builtin_clz(others) : own_lane());
         value = others ? Operation::combine(value, other) : value;
@@ -86,7 +91,7 @@ template <int Width, class Operation, class T> __INGOT_INLINE T reduce(T value) 
 /* Each lane points at the active one below it, and the pointers double their reach. */
 template <int Width, bool Inclusive, class Operation, class T>
 __INGOT_INLINE T scan_some(uint active, T value) {
-    uint below = active & own_part(Width) & ((1u << own_lane()) - 1);
+    uint below = metal_lanes(active) & own_part(Width) & ((1u << own_lane()) - 1);
     int previous = below ? 31 - __builtin_clz(below) : -1;
     int source = previous;
 #pragma nounroll
