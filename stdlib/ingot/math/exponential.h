@@ -142,8 +142,9 @@ __INGOT_INLINE float pow(float x, float y) {
     return signed_power(x, y, power_of_magnitude(fabs(x), y));
 }
 
+/* Metal leaves a negative x undefined, but real kernels count on powr(x, 3) being the cube. */
 __INGOT_INLINE float powr(float x, float y) {
-    return power_of_magnitude(x, y);
+    return pow(x, y);
 }
 
 __INGOT_INLINE float cosh(float x) {

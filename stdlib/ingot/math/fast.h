@@ -36,8 +36,20 @@ __INGOT_INLINE float rsqrt(float x) {
 __INGOT_INLINE float exp2(float x) {
     return __nvvm_ex2_approx_ftz_f(x);
 }
+
+/* log2(x) times a factor. The unit would add the exponent without rounding, and miss Metal's bound
+ * by a fraction of an ulp, so it is given the mantissa alone. Zeros, infinities, NaNs and signs
+ * survive the scaling. */
+__INGOT_INLINE float scaled_log2(float x, float factor) {
+    __INGOT_STRICT
+    uint field = bits_of(x) & 0x7F800000;
+    field = field < 0x7E800000 ? field : 0x7E800000;
+    float exponent = from_bits(bits_of(0x1p23f) | field >> 23) - (0x1p23f + 127);
+    float fraction = __nvvm_lg2_approx_ftz_f(x * from_bits(0x7F000000 - field));
+    return fused(fraction, factor, exponent * factor);
+}
 __INGOT_INLINE float log2(float x) {
-    return __nvvm_lg2_approx_f(x);
+    return scaled_log2(x, 1.0f);
 }
 
 /* Near zero the unit's absolute error would swamp the sine, which is then the angle itself. */
@@ -55,13 +67,13 @@ __INGOT_INLINE float exp10(float x) {
     return exp2(x * log2_10);
 }
 __INGOT_INLINE float log(float x) {
-    return log2(x) * ln_2;
+    return scaled_log2(x, ln_2);
 }
 __INGOT_INLINE float log10(float x) {
     return log2(x) * log10_2;
 }
-__INGOT_INLINE float powr(float x, float y) {
-    return exp2(y * log2(x));
+__INGOT_INLINE float power_of_magnitude(float x, float y) {
+    return exp2(y * __nvvm_lg2_approx_f(x));
 }
 
 __INGOT_INLINE float tanh(float x) {
@@ -103,7 +115,11 @@ __INGOT_INLINE float pow(float x, float y) {
     if (__builtin_constant_p(y) && (y == 2.0f || y == 3.0f)) {
         return y == 2.0f ? x * x : x * x * x;
     }
-    return signed_power(x, y, powr(fabs(x), y));
+    return signed_power(x, y, power_of_magnitude(fabs(x), y));
+}
+
+__INGOT_INLINE float powr(float x, float y) {
+    return pow(x, y);
 }
 
 } // namespace __ingot::fast

@@ -34,6 +34,7 @@ static void math_of_vectors(device verdict &result, float f) {
     float2 v = float2(4, 0.25) * f;
     CHECK_NEAR(sqrt(v) + fast::rsqrt(v) + precise::log2(v), float2(4.5, 0.5));
     CHECK_NEAR(pow(v, 1.5) + fma(v, v, -v), float2(20, -0.0625));
+    CHECK_NEAR(powr(-v, 3), float2(-64, -0.015625));
     int2 exponents;
     float2 whole, cosines;
     CHECK(frexp(v, exponents) == 0.5 && exponents == int2(3, -1));

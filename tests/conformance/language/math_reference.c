@@ -177,7 +177,7 @@ static double fast_tanh(const math_case *at, double exact) {
     X(modf_whole, whole(x), trunc(x), 0, NULL, false)                                          \
     X(nextafter, M::nextafter(x, y), neighbour(at), 0, NULL, false)                            \
     X(pow, M::pow(x, y), pow(x, y), 16, fast_pow, false)                                       \
-    X(powr, M::powr(x, y), exp2((y) * log2(x)), 16, fast_pow, false)                           \
+    X(powr, M::powr(x, y), pow(x, y), 16, fast_pow, false)                                     \
     X(rint, M::rint(x), rint(x), 0, NULL, false)                                               \
     X(round, M::round(x), round(x), 0, NULL, false)                                            \
     X(rsqrt, M::rsqrt(x), 1 / sqrt(x), ROUNDED, fast_root, false)                              \
