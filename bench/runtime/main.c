@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,9 +39,11 @@ static int measure(const char *program, const char *mode, const char *row) {
     raw_open();
     if (mode) {
         measure_step(&on, row);
-    } else {
+    } else if (strcmp(row, "launches") == 0) {
         measure_launches(&on);
+    } else {
         measure_footprint(&on);
+        return EXIT_SUCCESS;
     }
     return bench_finish();
 }
@@ -64,6 +67,8 @@ int main(int argc, char **argv) {
     bench_start(argc, argv, "The runtime on NVIDIA: shared buffers, launches and host memory.");
     bench_section("launch", "Launches on private buffers, beside the driver's own");
     bool right = measure_apart(argv[0], NULL, "launches");
+    bench_section("memory", "Host memory");
+    right &= measure_apart(argv[0], NULL, "footprint");
     bench_section("step", "A model's step on shared buffers, beside private ones");
     for (int i = 0; i < COUNT_OF(modes); i++) {
         char row[32];

@@ -32,13 +32,23 @@ static void advise_huge_pages(const host_block *block, bool wanted) {
 #endif
 }
 
+/* A byte more, so that one block's end is never another's start. */
+static void *take_from_heap(size_t bytes, size_t alignment) {
+    void *block = NULL;
+    if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes + 1) !=
+        0) {
+        return NULL;
+    }
+    return memset(block, 0, bytes);
+}
+
 ingot_status host_block_alloc(int64_t bytes, int64_t alignment, host_block *block) {
     if (bytes >= HUGE_PAGE_BYTES) {
         alignment = max_i64(alignment, HUGE_PAGE_BYTES);
     }
     size_t padded = (size_t)bytes + (size_t)alignment;
     bool mapped = padded >= HUGE_PAGE_BYTES;
-    char *origin = mapped ? map_pages(padded, 0) : calloc(padded, 1);
+    char *origin = mapped ? map_pages(padded, 0) : take_from_heap((size_t)bytes, (size_t)alignment);
     if (!origin) {
         *block = (host_block){0};
         return exhausted(bytes);

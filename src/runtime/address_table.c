@@ -1,80 +1,122 @@
-/* A treap: a search tree by address that is also a heap by a hash of the address, and so is
- * balanced whatever the order of insertion. */
+/* A sorted list of sorted leaves. A search reads two short runs of keys, where a tree would miss
+ * the cache and the TLB at each of its levels. */
 #include "runtime/address_table.h"
 
 #include "base/integer.h"
+#include "base/status.h"
 
-enum { LOWER, HIGHER };
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-static uintptr_t start_of(const allocation *memory) {
-    return (uintptr_t)memory->pointer;
+enum { LEAF_CAPACITY = 128 };
+
+typedef struct address_entry {
+    uintptr_t start;
+    void *item; /* a leaf, or in a leaf an allocation */
+} address_entry;
+
+/* Never empty. */
+typedef struct leaf {
+    int64_t count;
+    address_entry entries[LEAF_CAPACITY];
+} leaf;
+
+/* How many of the entries start at or below the address. */
+static int64_t rank_of(const address_entry *entries, int64_t count, uintptr_t address) {
+    int64_t low = 0;
+    while (count > 0) {
+        int64_t half = count / 2;
+        bool beyond = entries[low + half].start <= address;
+        low += beyond ? count - half : 0;
+        count = half;
+    }
+    return low;
+}
+
+static void insert_entry(address_entry *entries, int64_t *count, int64_t at, address_entry entry) {
+    memmove(entries + at + 1, entries + at, (size_t)((*count)++ - at) * sizeof entry);
+    entries[at] = entry;
+}
+
+static void remove_entry(address_entry *entries, int64_t *count, int64_t at) {
+    memmove(entries + at, entries + at + 1, (size_t)(--*count - at) * sizeof *entries);
+}
+
+/* Where an address belongs. The rank is 0 only below every allocation. */
+typedef struct place {
+    int64_t leaf_number;
+    leaf *in;
+    int64_t rank;
+} place;
+
+static place place_of(const address_table *table, uintptr_t address) {
+    if (table->leaf_count == 0) {
+        return (place){0};
+    }
+    int64_t number = max_i64(rank_of(table->leaves, table->leaf_count, address) - 1, 0);
+    leaf *in = table->leaves[number].item;
+    return (place){number, in, rank_of(in->entries, in->count, address)};
+}
+
+static allocation *allocation_before(place at) {
+    return at.rank > 0 ? at.in->entries[at.rank - 1].item : NULL;
 }
 
 /* An empty allocation still owns its address. */
 static uintptr_t last_of(const allocation *memory) {
-    return start_of(memory) + (uintptr_t)max_i64(memory->bytes - 1, 0);
+    return (uintptr_t)memory->pointer + (uintptr_t)max_i64(memory->bytes - 1, 0);
 }
 
-static uint64_t priority_of(const allocation *memory) {
-    uint64_t mixed = start_of(memory) * 0x9E3779B97F4A7C15U;
-    return (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93U;
-}
-
-static allocation *last_starting_by(allocation *node, uintptr_t address) {
-    allocation *best = NULL;
-    while (node) {
-        bool candidate = start_of(node) <= address;
-        best = candidate ? node : best;
-        node = node->children[candidate ? HIGHER : LOWER];
+/* Adds a leaf with a copy of these entries. */
+static ingot_status add_leaf(address_table *table, int64_t number, const address_entry *entries,
+                             int64_t count) {
+    address_entry *leaves =
+        realloc(table->leaves, (size_t)(table->leaf_count + 1) * sizeof *leaves);
+    table->leaves = leaves ? leaves : table->leaves;
+    leaf *added = leaves ? malloc(sizeof *added) : NULL;
+    if (!added) {
+        return FAIL_NO_MEMORY("the table of allocations");
     }
-    return best;
+    added->count = count;
+    memcpy(added->entries, entries, (size_t)count * sizeof *entries);
+    insert_entry(leaves, &table->leaf_count, number, (address_entry){entries[0].start, added});
+    return INGOT_OK;
 }
 
-/* Divides `tree` between the two sides of `root`. */
-static void split_under(allocation *root, allocation *tree) {
-    allocation **ends[2] = {&root->children[LOWER], &root->children[HIGHER]};
-    while (tree) {
-        int side = start_of(tree) > start_of(root);
-        *ends[side] = tree;
-        ends[side] = &tree->children[!side];
-        tree = *ends[side];
+static ingot_status insert(address_table *table, allocation *memory) {
+    address_entry entry = {(uintptr_t)memory->pointer, memory};
+    place at = place_of(table, last_of(memory));
+    if (!at.in) {
+        return add_leaf(table, 0, &entry, 1);
     }
-    *ends[LOWER] = NULL;
-    *ends[HIGHER] = NULL;
-}
-
-/* Replaces the node at `link` with its two subtrees, merged. */
-static void unlink_node(allocation **link) {
-    allocation *trees[2] = {(*link)->children[LOWER], (*link)->children[HIGHER]};
-    while (trees[LOWER] && trees[HIGHER]) {
-        int side = priority_of(trees[HIGHER]) > priority_of(trees[LOWER]);
-        *link = trees[side];
-        link = &trees[side]->children[!side];
-        trees[side] = *link;
+    if (at.rank > 0 && last_of(allocation_before(at)) >= entry.start) {
+        return FAIL(INGOT_ERROR_ARGUMENT,
+                    "the %" PRId64 " bytes at %p overlap memory that the device already has",
+                    memory->bytes, (void *)memory->pointer);
     }
-    *link = trees[LOWER] ? trees[LOWER] : trees[HIGHER];
+    if (at.in->count == LEAF_CAPACITY) {
+        int64_t half = LEAF_CAPACITY / 2;
+        TRY(add_leaf(table, at.leaf_number + 1, at.in->entries + half, half));
+        at.in->count = half;
+        return insert(table, memory);
+    }
+    insert_entry(at.in->entries, &at.in->count, at.rank, entry);
+    table->leaves[at.leaf_number].start = at.in->entries[0].start;
+    return INGOT_OK;
 }
 
-bool address_table_insert(address_table *table, allocation *memory) {
+ingot_status address_table_insert(address_table *table, allocation *memory) {
     mutex_lock(&table->lock);
-    allocation *neighbour = last_starting_by(table->root, last_of(memory));
-    bool vacant = !neighbour || last_of(neighbour) < start_of(memory);
-    if (vacant) {
-        allocation **link = &table->root;
-        while (*link && priority_of(*link) > priority_of(memory)) {
-            link = &(*link)->children[start_of(memory) > start_of(*link)];
-        }
-        split_under(memory, *link);
-        *link = memory;
-    }
+    ingot_status status = insert(table, memory);
     mutex_unlock(&table->lock);
-    return vacant;
+    return status;
 }
 
 allocation *address_table_find(address_table *table, const void *pointer) {
     mutex_lock(&table->lock);
-    allocation *memory = last_starting_by(table->root, (uintptr_t)pointer);
-    if (memory && (uintptr_t)pointer - start_of(memory) <= (uintptr_t)memory->bytes) {
+    allocation *memory = allocation_before(place_of(table, (uintptr_t)pointer));
+    if (memory && (uintptr_t)pointer - (uintptr_t)memory->pointer <= (uintptr_t)memory->bytes) {
         allocation_retain(memory);
     } else {
         memory = NULL;
@@ -83,22 +125,38 @@ allocation *address_table_find(address_table *table, const void *pointer) {
     return memory;
 }
 
+static void remove_before(address_table *table, place at) {
+    remove_entry(at.in->entries, &at.in->count, at.rank - 1);
+    if (at.in->count > 0) {
+        table->leaves[at.leaf_number].start = at.in->entries[0].start;
+    } else {
+        free(at.in);
+        remove_entry(table->leaves, &table->leaf_count, at.leaf_number);
+    }
+}
+
 allocation *address_table_remove(address_table *table, const void *pointer) {
     mutex_lock(&table->lock);
-    allocation **link = &table->root;
-    while (*link && (*link)->pointer != pointer) {
-        link = &(*link)->children[(uintptr_t)pointer > start_of(*link)];
-    }
-    allocation *memory = *link;
-    if (memory) {
-        unlink_node(link);
+    place at = place_of(table, (uintptr_t)pointer);
+    allocation *memory = allocation_before(at);
+    if (memory && memory->pointer == pointer) {
+        remove_before(table, at);
+    } else {
+        memory = NULL;
     }
     mutex_unlock(&table->lock);
     return memory;
 }
 
 void address_table_clear(address_table *table) {
-    while (table->root) {
-        allocation_release(address_table_remove(table, table->root->pointer));
+    for (int64_t i = 0; i < table->leaf_count; i++) {
+        leaf *in = table->leaves[i].item;
+        for (int64_t j = 0; j < in->count; j++) {
+            allocation_release(in->entries[j].item);
+        }
+        free(in);
     }
+    free(table->leaves);
+    table->leaves = NULL;
+    table->leaf_count = 0;
 }

@@ -7,11 +7,13 @@
 
 typedef struct address_table {
     mutex lock;
-    allocation *root;
+    struct address_entry *leaves;
+    int64_t leaf_count;
 } address_table;
 
-/* Takes over the caller's reference; false if the allocation overlaps one in the table. */
-bool address_table_insert(address_table *table, allocation *memory);
+/* Takes over the caller's reference, unless it fails: as it does if the allocation overlaps
+ * another. */
+ingot_status address_table_insert(address_table *table, allocation *memory);
 
 /* The allocation that holds `pointer`, or else ends there, with a new reference; or NULL. */
 allocation *address_table_find(address_table *table, const void *pointer);

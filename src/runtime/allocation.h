@@ -25,8 +25,6 @@ typedef struct allocation {
     uint64_t device_address;
     host_block host;
     void *native;
-
-    struct allocation *children[2]; /* in the address table */
 } allocation;
 
 /* A new allocation like `wanted`, with one reference. */

@@ -27,11 +27,10 @@ static ingot_status add_allocation(ingot_device *device, const allocation *wante
     allocation *memory = NULL;
     TRY(allocation_create(device, wanted, max_i64(alignment, DEFAULT_ALIGNMENT), &memory));
     void *start = memory->pointer;
-    if (!address_table_insert(&device->addresses, memory)) {
+    ingot_status status = address_table_insert(&device->addresses, memory);
+    if (status != INGOT_OK) {
         allocation_release(memory);
-        return FAIL(INGOT_ERROR_ARGUMENT,
-                    "the %" PRId64 " bytes at %p overlap memory that the device already has",
-                    wanted->bytes, start);
+        return status;
     }
     *pointer = start;
     return INGOT_OK;

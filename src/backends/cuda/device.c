@@ -35,6 +35,7 @@ ingot_status cuda_open(int64_t index, const ingot_device_options *options, void 
     }
     device->workspace_limit = options->workspace_limit;
     device->builtins.lock = MUTEX_INIT;
+    device->small.lock = MUTEX_INIT;
     device->epoch_lock = MUTEX_INIT;
     ingot_status status = CUDA_CALL(cuDeviceGet, &device->gpu, (int)index);
     if (status == INGOT_OK) {
@@ -58,6 +59,7 @@ void cuda_close(void *native) {
     cuda_device *device = native;
     cuda_enter(device);
     cuda_link_close(device);
+    slabs_free(device);
     cuda_stream_close(&device->service);
     builtins_unload(&device->builtins);
     if (device->epoch) {

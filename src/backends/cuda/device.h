@@ -3,6 +3,7 @@
 #define INGOT_BACKENDS_CUDA_DEVICE_H
 
 #include "backends/cuda/builtins.h"
+#include "backends/cuda/slabs.h"
 #include "backends/mirror/coherence.h"
 #include "runtime/backend.h"
 
@@ -17,6 +18,7 @@ typedef struct cuda_device {
     int64_t workspace_limit;
     CUmemoryPool buffers;
     CUmemoryPool workspaces;
+    slab_store small;
     builtin_table builtins;
 
     /* Allocation and the transfers of shared memory run here, never behind a queue's work. Whoever

@@ -85,8 +85,10 @@ static ingot_status fill_in(cuda_device *device, allocation *memory, int64_t ali
     uint64_t mask = (uint64_t)alignment - 1;
     char *wrapped = memory->kind == ALLOCATION_WRAPPED ? memory->pointer : NULL;
     int64_t skew = (int64_t)((uintptr_t)wrapped & mask);
-    TRY(cuda_reserve(device, max_i64(memory->bytes, 1) + skew + alignment - POOL_ALIGNMENT,
-                     &parts->block));
+    parts->block_bytes = max_i64(memory->bytes, 1) + skew + alignment - POOL_ALIGNMENT;
+    TRY(parts->block_bytes <= LARGEST_SLOT
+            ? slabs_take(device, parts->block_bytes, &parts->block)
+            : cuda_reserve(device, parts->block_bytes, &parts->block));
     memory->device_address = ((parts->block + mask) & ~mask) + (uint64_t)skew;
     if (memory->bytes > 0) {
         TRY(CUDA_CALL(cuMemsetD8Async, memory->device_address, 0, (size_t)memory->bytes,
@@ -124,7 +126,11 @@ void cuda_deallocate(void *native, allocation *memory) {
         mirror_destroy(device->shared, parts->shared);
     }
     cuda_enter(device);
-    cuda_unreserve(device, parts->block);
+    if (parts->block && parts->block_bytes <= LARGEST_SLOT) {
+        slabs_give_back(device, parts->block_bytes, parts->block);
+    } else {
+        cuda_unreserve(device, parts->block);
+    }
     if (parts->pinned) {
         cuda.cuMemFreeHost(parts->pinned);
     } else if (memory->bytes > KEPT_BUFFER_BYTES) {

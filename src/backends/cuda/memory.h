@@ -7,6 +7,7 @@
 /* An allocation's `native`. */
 typedef struct cuda_allocation {
     uint64_t block;
+    int64_t block_bytes;
     void *pinned;   /* in its place, if it is coherent */
     mirror *shared; /* NULL unless it is shared or wrapped */
 } cuda_allocation;

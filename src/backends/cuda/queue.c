@@ -74,8 +74,9 @@ static ingot_status lend_shared_buffers(cuda_queue *queue, const memory_use *use
     queue->used.count = 0;
     queue->written.count = 0;
     for (const memory_use *use = uses; use; use = use->next) {
-        span range = {((cuda_allocation *)use->memory->native)->shared, use->begin, use->end};
-        if (range.buffer) {
+        const allocation *memory = use->memory;
+        if (memory->kind == ALLOCATION_SHARED || memory->kind == ALLOCATION_WRAPPED) {
+            span range = {((cuda_allocation *)memory->native)->shared, use->begin, use->end};
             TRY(span_set_add(&queue->used, range));
             TRY(use->written ? span_set_add(&queue->written, range) : INGOT_OK);
         }

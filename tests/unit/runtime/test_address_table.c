@@ -2,7 +2,7 @@
 #include "runtime/address_table.h"
 #include "support/test.h"
 
-enum { ENTRIES = 200, SPACE = 4000 };
+enum { ENTRIES = 1000, SPACE = 20000 };
 
 static char space[SPACE + 64];
 static allocation entries[ENTRIES];
@@ -41,7 +41,7 @@ static void the_table_agrees_with_a_list(void **state) {
     (void)state;
     address_table table = {.lock = MUTEX_INIT};
     random_state random = {1};
-    for (int step = 0; step < 50000; step++) {
+    for (int step = 0; step < 20000; step++) {
         int64_t index = random_between(&random, 0, ENTRIES - 1);
         allocation *memory = &entries[index];
         if (present[index]) {
@@ -52,7 +52,7 @@ static void the_table_agrees_with_a_list(void **state) {
             memory->pointer = space + random_between(&random, 0, SPACE);
             memory->bytes = random_between(&random, 0, 40);
             present[index] = model_has_room(memory);
-            assert_int_equal(address_table_insert(&table, memory), present[index]);
+            assert_int_equal(address_table_insert(&table, memory) == INGOT_OK, present[index]);
         }
         const char *pointer = space + random_between(&random, 0, SPACE);
         allocation *expected = model_find(pointer);
@@ -60,26 +60,32 @@ static void the_table_agrees_with_a_list(void **state) {
         assert_ptr_equal(address_table_find(&table, pointer), expected);
         assert_true(!expected || expected->references == references + 1);
     }
+    for (int index = 0; index < ENTRIES; index++) {
+        if (present[index]) {
+            assert_ptr_equal(address_table_remove(&table, entries[index].pointer), &entries[index]);
+        }
+    }
+    assert_int_equal(table.leaf_count, 0);
+    address_table_clear(&table);
 }
 
-static int64_t depth_of(const allocation *node) {
-    return node ? 1 + max_i64(depth_of(node->children[0]), depth_of(node->children[1])) : 0;
-}
-
-/* Allocators hand out evenly spaced addresses in order, which is the worst case of a plain tree. */
-static void depth_is_logarithmic_for_addresses_in_order(void **state) {
+/* Allocators hand out addresses in order, upwards or downwards. */
+static void addresses_in_order_fill_few_leaves(void **state) {
     (void)state;
-    enum { LOGARITHM = 16, COUNT = 1 << LOGARITHM };
-    static const uintptr_t spacings[] = {256, 4096, 2 << 20};
+    enum { COUNT = 1 << 14 };
     allocation *nodes = test_calloc(COUNT, sizeof *nodes);
-    for (int trial = 0; trial < COUNT_OF(spacings); trial++) {
+    for (int downwards = 0; downwards < 2; downwards++) {
         address_table table = {.lock = MUTEX_INIT};
         for (uintptr_t index = 0; index < COUNT; index++) {
-            nodes[index].pointer = (char *)((index + 1) * spacings[trial]);
-            nodes[index].bytes = 256;
-            assert_true(address_table_insert(&table, &nodes[index]));
+            char *pointer = (char *)((downwards ? COUNT - index : index + 1) * 256);
+            nodes[index] = (allocation){.references = 1, .pointer = pointer, .bytes = 256};
+            assert_ok(address_table_insert(&table, &nodes[index]));
         }
-        assert_in_range(depth_of(table.root), LOGARITHM, 4 * LOGARITHM);
+        for (int index = 0; index < COUNT; index++) {
+            assert_ptr_equal(address_table_find(&table, nodes[index].pointer + 255), &nodes[index]);
+        }
+        assert_in_range(table.leaf_count, 2, COUNT / 32);
+        address_table_clear(&table);
     }
     test_free(nodes);
 }
@@ -87,7 +93,7 @@ static void depth_is_logarithmic_for_addresses_in_order(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_table_agrees_with_a_list),
-        cmocka_unit_test(depth_is_logarithmic_for_addresses_in_order),
+        cmocka_unit_test(addresses_in_order_fill_few_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
