@@ -90,7 +90,7 @@ const piece *writer_find(const writer *self, int64_t line, int64_t column, bool 
         start = strchr(start, '\n') + 1;
     }
     size_t offset = (size_t)(start - text_string(&self->code)) + (size_t)column - 1;
-    const piece *pieces = (const piece *)(const void *)self->pieces.data;
+    const piece *pieces = (const piece *)self->pieces.data;
     size_t count = self->pieces.length / sizeof *pieces;
     while (count > 0 && pieces[count - 1].offset > offset) {
         count--;

@@ -136,7 +136,7 @@ void cache_trim(int64_t bytes) {
         found.folder_length = found.path.length;
         folder_list(folder.data, list_entry, &found);
     }
-    listed_entry *entries = (listed_entry *)(void *)found.entries.data;
+    listed_entry *entries = (listed_entry *)found.entries.data;
     size_t count = found.entries.length / sizeof *entries;
     if (count > 0) {
         qsort(entries, count, sizeof *entries, newest_first);

@@ -248,7 +248,7 @@ ingot_status check_kernel_names(const unit *units, int64_t unit_count) {
             text_append(&all, &(named_kernel){kernel, &units[i], count++}, sizeof(named_kernel));
         }
     }
-    named_kernel *sorted = (named_kernel *)(void *)all.data;
+    named_kernel *sorted = (named_kernel *)all.data;
     ingot_status status = text_status(&all);
     if (status == INGOT_OK && sorted) {
         qsort(sorted, count, sizeof *sorted, compare_names);

@@ -149,7 +149,7 @@ ingot_status lex(unit *self, const char *preprocessed, size_t bytes) {
                                self->from->name, TOKEN_LIMIT)
                         : FAIL_NO_MEMORY("the source's tokens");
     }
-    token *all = (token *)(void *)reader.tokens.data;
+    token *all = (token *)reader.tokens.data;
     self->tokens = (span){all + 1, all + (reader.tokens.length / sizeof(token)) - 1};
     TRY(pair_brackets(self));
     return number_words(self);

@@ -77,7 +77,7 @@ int64_t unit_column(const unit *self, const token *at, bool past_end) {
     scan_written_line(text_string(&line), &tokens);
     int64_t column = 1;
     if (tokens.length > 0 && at->kind != TOKEN_END) {
-        const token *written = (const token *)(const void *)tokens.data;
+        const token *written = (const token *)tokens.data;
         const token *found = find_written(at, written, (int64_t)(tokens.length / sizeof(token)));
         column += found->start - line.data + (past_end ? found->length : 0);
     }

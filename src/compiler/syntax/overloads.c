@@ -124,9 +124,11 @@ static ingot_status merge(const unit *self, declaration *later) {
 
 ingot_status merge_overloads(unit *self) {
     for (declaration *each = self->declarations; each; each = each->next) {
-        bool specialises = each->name && each->full_name.end > each->name + 1;
-        if (each->kind == DECLARATION_FUNCTION ||
-            (specialises && each->kind != DECLARATION_INSTANTIATION)) {
+        if (!each->name || each->kind == DECLARATION_INSTANTIATION) {
+            continue;
+        }
+        bool specialises = each->full_name.end > each->name + 1;
+        if (each->kind == DECLARATION_FUNCTION || specialises) {
             TRY(summarise_head(each));
             TRY(merge(self, each));
         }

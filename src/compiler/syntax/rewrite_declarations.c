@@ -21,7 +21,7 @@ static bool is_marked(const declaration *self, const char *stage) {
 static void make_inline(const declaration *function) {
     token *first = function->tokens.first;
     while (first->kind == TOKEN_ATTRIBUTE) {
-        first = after(first);
+        first = first->partner + 1;
     }
     if (!function->owner && !is_any(first, "template extern")) {
         first->prefix = "inline";

@@ -88,6 +88,8 @@ static void the_parser_refuses_what_clang_would_not_see(void **state) {
         {"kernel void k() {}\nkernel void k(device int *) {}", "'k', at text.metal:1"},
         {"template [[host_name(\"a\")]] kernel void k<int>();", "no function template named 'k'"},
         {"[[host_name(\"\")]] kernel void k() {}", "host_name needs a string"},
+        {"int f(device int *p) { return 1; }\nint f(thread int *p) { return 2; }",
+         "2:5: error: this 'f' and the one at line 1 differ only by address space"},
         {"constant int a [[function_constant(0)]] = 1;", "an index and no value"},
     };
     for (int64_t i = 0; i < COUNT_OF(cases); i++) {
