@@ -17,6 +17,7 @@ target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads m)
 function(ingot_add_test name program)
   add_test(NAME ${name} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment INGOT_CACHE_DIR=${INGOT_TEST_CACHE}
+                  INGOT_TEST_SOURCES=${PROJECT_BINARY_DIR}/test-sources
                   INGOT_COMMAND=${PROJECT_BINARY_DIR}/ingot ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
                                           ENVIRONMENT "${environment}")
@@ -65,6 +66,11 @@ foreach(folder IN LISTS unit_folders)
     ingot_add_test(${program} ${program})
   endforeach()
 endforeach()
+
+# For scripts/check-ptx.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/test-sources)
+add_executable(write_ptx tools/write_ptx.c)
+target_link_libraries(write_ptx PRIVATE ingot_internals)
 
 # Further ways to run those programs, and tests of other kinds.
 file(GLOB additions CONFIGURE_DEPENDS *.cmake)

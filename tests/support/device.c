@@ -1,5 +1,6 @@
 #include "support/device.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +53,21 @@ void *shared_alloc(int64_t bytes) {
     return pointer;
 }
 
+/* Leaves a copy in $INGOT_TEST_SOURCES, for scripts/check-ptx. */
+static void keep_source(const char *source) {
+    static int count;
+    const char *folder = getenv("INGOT_TEST_SOURCES");
+    if (!folder) {
+        return;
+    }
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s-%d.metal", folder, program_invocation_short_name, count++);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(source, file);
+    assert_int_equal(fclose(file), 0);
+}
+
 static ingot_library *library_of(const char *origin, bool is_path) {
     for (open_library *entry = libraries; entry; entry = entry->next) {
         if (strcmp(entry->origin, origin) == 0) {
@@ -62,6 +78,9 @@ static ingot_library *library_of(const char *origin, bool is_path) {
     assert_ok(is_path ? ingot_library_open(test_device, origin, NULL, &library)
                       : ingot_library_open_memory(test_device, "test.metal", origin,
                                                   (int64_t)strlen(origin), NULL, &library));
+    if (!is_path) {
+        keep_source(origin);
+    }
     open_library *entry = malloc(sizeof *entry);
     if (!entry) {
         abort();

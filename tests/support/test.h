@@ -9,6 +9,14 @@
 
 #include <cmocka.h>
 
+/* A failed assertion never returns, which cmocka does not tell the static analyzer. */
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_non_null
+#define assert_true(condition) ((condition) ? (void)0 : __builtin_abort())
+#define assert_non_null(pointer) assert_true(pointer)
+#endif
+
 #define assert_ok(call) check_status((call), INGOT_OK, NULL, __FILE__, __LINE__)
 
 /* The call fails with `status`, and its message holds each of the strings that follow. */

@@ -164,6 +164,7 @@ static void the_library_prints_nothing(void **state) {
     float *matrix = shared_alloc(16 * sizeof *matrix);
     int capture = open(scratch_write("printed", ""), O_WRONLY);
     int saved[] = {dup(STDOUT_FILENO), dup(STDERR_FILENO)};
+    assert_true(capture >= 0 && saved[0] >= 0 && saved[1] >= 0);
     fflush(NULL);
     dup2(capture, STDOUT_FILENO);
     dup2(capture, STDERR_FILENO);
