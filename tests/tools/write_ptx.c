@@ -24,7 +24,11 @@ static constant_value one_of(const ingot_layout *layout) {
 
 static ingot_status write_kernel(program *library, int64_t kernel, const char *prefix) {
     const ingot_kernel_info *info = NULL;
-    TRY(program_describe(library, kernel, &info));
+    if (program_describe(library, kernel, &info) != INGOT_OK) {
+        printf("skipped kernel %s, which every target refuses\n",
+               program_kernel_name(library, kernel));
+        return INGOT_OK;
+    }
     constant_value *constants = calloc((size_t)info->constant_count + 1, sizeof *constants);
     if (!constants) {
         return FAIL_NO_MEMORY("function constants");
