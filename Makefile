@@ -16,7 +16,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
 all:
 	@scripts/configure $(BUILD) build -- $(CMAKE_FLAGS)
-	@$(call build,ingot ingot_static ingot_command ingot_blas)
+	@$(call build,ingot ingot_static ingot_command ingot_blas ingot_metal_compute)
 
 demo:
 	@scripts/configure $(BUILD) build -- $(CMAKE_FLAGS)
