@@ -71,6 +71,15 @@ static const origin *locate(const report *self, diagnostic *found) {
     return written->parsed->from;
 }
 
+static void add_without_suffixes(text *out, const char *message) {
+    for (const char *at = strstr(message, OWN_SUFFIX); at; at = strstr(message, OWN_SUFFIX)) {
+        text_append(out, message, (size_t)(at - message));
+        message = at + strlen(OWN_SUFFIX);
+        message += strspn(message, "0123456789");
+    }
+    text_add(out, message);
+}
+
 static void add(report *self, diagnostic found) {
     if (found.is_error) {
         self->unplaced = found.message;
@@ -82,7 +91,7 @@ static void add(report *self, diagnostic found) {
     }
     text message = {0};
     text_add(&message, self->unplaced ? "error: " : "note: ");
-    text_add(&message, self->unplaced ? self->unplaced : found.message);
+    add_without_suffixes(&message, self->unplaced ? self->unplaced : found.message);
     origin_describe(from, found.file, found.line, found.column, text_string(&message), &self->out);
     text_free(&message);
     self->unplaced = NULL;

@@ -31,6 +31,10 @@ template <class T> constexpr size_t alignment() {
     return alignof(T);
 }
 
+template <class T> __INGOT_INLINE void initialise(T &variable, const T &value) {
+    __builtin_memcpy((void *)&variable, (const void *)&value, sizeof(T));
+}
+
 template <class T> constexpr T from_bits(ulong bits) {
     if constexpr (__is_same(T, bool)) {
         return bits != 0;

@@ -26,7 +26,7 @@ static void write_token(writer *self, const token *t) {
         text_append(&self->code, t->start, (size_t)t->length);
     }
     if (self->current->renamed[t->symbol] && !t->replacement) {
-        text_format(&self->code, "__%" PRId64, self->current->source);
+        text_format(&self->code, OWN_SUFFIX "%" PRId64, self->current->source);
     }
     if (self->code.length > offset) {
         add_piece(self, t, offset, self->code.length);

@@ -109,6 +109,31 @@ static bool is_used_unnamed(const declaration *self) {
            (specialises && !has_primary(self));
 }
 
+/* A program may add a type or a variable to namespace metal that Apple's library lacks and this one
+ * has. From there on the name means the program's own, unless it is a member's name too. */
+static void hide_library_name(unit *self, const declaration *added) {
+    bool defines = added->kind == DECLARATION_ALIAS || added->kind == DECLARATION_VARIABLE ||
+                   (added->kind == DECLARATION_CLASS && added->body);
+    if (!defines || added->owner || added->name->replacement ||
+        added->full_name.end != added->full_name.first + 1 ||
+        strcmp(added->scope, "metal::") != 0) {
+        return;
+    }
+    token *first = added->name;
+    for (const declaration *each = added->namesake; each; each = each->namesake) {
+        first = strcmp(each->scope, added->scope) == 0 ? each->name : first;
+    }
+    for (token *t = first; t < self->tokens.end; t++) {
+        if (t->symbol == first->symbol && is_any(t - 1, ". ->")) {
+            return;
+        }
+    }
+    const char *name = unit_format(self, "%.*s" OWN_SUFFIX, first->length, first->start);
+    for (token *t = first; t < self->tokens.end; t++) {
+        t->replacement = t->symbol == first->symbol ? name : t->replacement;
+    }
+}
+
 static ingot_status rewrite_declaration(unit *self, declaration *each) {
     token *constant =
         each->owner || each->parameters
@@ -126,6 +151,7 @@ static ingot_status rewrite_declaration(unit *self, declaration *each) {
 ingot_status rewrite_declarations(unit *self) {
     for (declaration *each = self->declarations; each; each = each->next) {
         TRY(rewrite_declaration(self, each));
+        hide_library_name(self, each);
         /* A kernel's wrapper instantiates what it calls. */
         each->dropped |= each->kind == DECLARATION_INSTANTIATION;
         each->always_kept = !each->owner && !each->dropped && is_used_unnamed(each);

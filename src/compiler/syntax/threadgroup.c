@@ -86,9 +86,13 @@ static void rewrite_declarator(unit *self, token *name, const char *base, const 
                                "; __ingot_type_%d &%.*s = "
                                "__ingot::threadgroup_variable<__ingot_type_%d, %d%s>()",
                                number, name->length, name->start, number, number, alignment);
+    /* Every thread stores an initialiser. It goes by a copy, since an array cannot be assigned. */
     if (is_any(next, "= { (")) {
-        next->prefix = unit_format(self, "%s; %.*s %s", next->prefix, name->length, name->start,
-                                   is(next, "=") ? "" : "=");
+        next->prefix = unit_format(self, "%s; __ingot_type_%d __ingot_initial_%d", next->prefix,
+                                   number, number);
+        skip_to(next, ", ;")->prefix =
+            unit_format(self, "; __ingot::initialise(%.*s, __ingot_initial_%d)", name->length,
+                        name->start, number);
     }
 }
 

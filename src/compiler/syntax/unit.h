@@ -10,6 +10,9 @@
 
 enum { NESTING_LIMIT = 256 };
 
+/* Ends a name that was changed to avoid another. Messages leave it out. */
+#define OWN_SUFFIX "__ingot_own"
+
 typedef enum declaration_kind {
     DECLARATION_OTHER, /* an enum, a pragma, a namespace's brace, or what is not understood */
     DECLARATION_FUNCTION,

@@ -50,6 +50,8 @@ template <int N, enable_if_t<(N > 1) && N < 4, int> = 0> int small() { return N;
 
 namespace metal {
 inline Counter abs(Counter counter) { return abs(counter.value); }
+template <class T> struct is_empty : bool_constant<sizeof(T) == 4> {};
+template <class...> using void_t = short;
 }
 
 int defined_later(int);
@@ -79,8 +81,12 @@ kernel void rewrites(device int *out) {
     CHECK(sizeof tile == 24 && same + single == 11 && rows[1][2] == 5 && pair.x == 2);
     CHECK(ulong(bytes) % 64 == 0 && ulong(&pair) % 32 == 0);
 
+    threadgroup int filled[2][2] = {{1, 2}, {3}}, start(7);
+    CHECK(filled[1][0] == 3 && filled[1][1] == 0 && start == 7);
+    CHECK(is_empty<int>::value && sizeof(metal::void_t<int>) == 2);
+
     volatile coherent(device) device int *seen = out;
-    CHECK(seen[1] == 10);
+    CHECK(seen[1] == 12);
     auto twice = [&](thread const int &x) { return 2 * x; };
     CHECK(twice(two) == 4);
 }

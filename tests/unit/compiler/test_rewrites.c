@@ -3,7 +3,7 @@
 static void metal_s_syntax_keeps_its_meaning(void **state) {
     (void)state;
     ingot_library *library = open_file(fixture_path("rewrites.metal"), NULL);
-    assert_ints(run_thread(library, "rewrites", NULL), 0, 12);
+    assert_ints(run_thread(library, "rewrites", NULL), 0, 14);
     ingot_library_close(library);
 }
 
