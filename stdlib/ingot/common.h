@@ -21,23 +21,10 @@ template <class T> __INGOT_INLINE constexpr T greater(T a, T b) {
     }
 }
 
-#ifdef __NVPTX__
-__INGOT_INLINE int opaque_magnitude(int x) {
-    asm("abs.s32 %0, %0;" : "+r"(x));
-    return x;
-}
-#endif
-
 template <class T> __INGOT_INLINE constexpr T magnitude(T x) {
     if constexpr (is_real<T>) {
         return T(precise::fabs(x));
     } else {
-#ifdef __NVPTX__
-        /* The driver takes the 16-bit abs of -32768 to be positive when it is widened. */
-        if (__is_same(T, short) && !__builtin_is_constant_evaluated()) {
-            return T(opaque_magnitude(x));
-        }
-#endif
         return x < T(0) ? T(0 - ulong(x)) : x;
     }
 }

@@ -24,6 +24,20 @@ __INGOT_INLINE float from_norm(int x, float top) {
     return quotient < -1.0f ? -1.0f : quotient;
 }
 
+/* The same for one byte of a word, with no conversion. Written twice into the fraction of 128, a
+ * byte b stands for 257b / 65536, and 65536/65535 times that is b / 255. */
+__INGOT_INLINE float from_unorm_byte(uint word, int byte) {
+    __INGOT_STRICT
+    constexpr uint base = precise::bits_of(128.0f);
+#ifdef __NVPTX__
+    uint bits = __nvvm_prmt(word, base, 0x7400 | 0x11 * byte);
+#else
+    uint bits = base | (word >> 8 * byte & 0xFF) * 0x101;
+#endif
+    float fraction = precise::from_bits(bits) - 128.0f;
+    return precise::fused(fraction, 1.0f / 65535, fraction);
+}
+
 __INGOT_INLINE float to_srgb(float x) {
     return x < 0.0031308f ? 12.92f * x : 1.055f * fast::exp2(fast::log2(x) * (1 / 2.4f)) - 0.055f;
 }
@@ -46,11 +60,14 @@ template <coding Coding, int... Widths> struct fields {
         return to_unorm(Coding == coding::srgb && colour ? to_srgb(x) : x, (1 << width) - 1);
     }
 
-    static __INGOT_INLINE float decode(uint word, int width, bool colour) {
+    static __INGOT_INLINE float decode(uint word, int offset, int width, bool colour) {
         if (Coding == coding::snorm) {
-            return from_norm(int(word << (32 - width)) >> (32 - width), (1 << (width - 1)) - 1);
+            int field = int(word << (32 - width - offset)) >> (32 - width);
+            return from_norm(field, (1 << (width - 1)) - 1);
         }
-        float x = from_norm(word & ((1 << width) - 1), (1 << width) - 1);
+        int top = (1 << width) - 1;
+        float x =
+            width == 8 ? from_unorm_byte(word, offset / 8) : from_norm(word >> offset & top, top);
         return Coding == coding::srgb && colour ? from_srgb(x) : x;
     }
 
@@ -65,7 +82,8 @@ template <coding Coding, int... Widths> struct fields {
     static __INGOT_INLINE values unpack(uint word) {
         values x;
         int index = 0;
-        ((x[index] = decode(word, Widths, index < 3), word >>= Widths, ++index), ...);
+        int offset = 0;
+        ((x[index] = decode(word, offset, Widths, index < 3), offset += Widths, ++index), ...);
         return x;
     }
 };

@@ -159,6 +159,10 @@ template <class... T> constexpr bool conjunction_v = conjunction<T...>::value;
 template <class... T> struct disjunction : bool_constant<(bool(T::value) || ...)> {};
 template <class... T> constexpr bool disjunction_v = disjunction<T...>::value;
 
+/* Apple's own names for the two, which programs use too. */
+template <class... T> using _conjunction = conjunction<T...>;
+template <class... T> using _disjunction = disjunction<T...>;
+
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
 template <class T> constexpr size_t alignment_of_v = alignof(T);
 template <class T, uint Axis = 0>

@@ -26,12 +26,13 @@ __INGOT_INLINE float divide(float x, float y) {
 
 #ifdef __NVPTX__
 
-/* These are the special function unit's instructions. */
+/* These are the special function unit's instructions. As on Apple's GPUs, they take a subnormal
+ * for zero. */
 __INGOT_INLINE float sqrt(float x) {
-    return __nvvm_sqrt_approx_f(x);
+    return __nvvm_sqrt_approx_ftz_f(x);
 }
 __INGOT_INLINE float rsqrt(float x) {
-    return __nvvm_rsqrt_approx_f(x);
+    return __nvvm_rsqrt_approx_ftz_f(x);
 }
 __INGOT_INLINE float exp2(float x) {
     return __nvvm_ex2_approx_ftz_f(x);
@@ -73,7 +74,7 @@ __INGOT_INLINE float log10(float x) {
     return log2(x) * log10_2;
 }
 __INGOT_INLINE float power_of_magnitude(float x, float y) {
-    return exp2(y * __nvvm_lg2_approx_f(x));
+    return exp2(y * __nvvm_lg2_approx_ftz_f(x));
 }
 
 __INGOT_INLINE float tanh(float x) {

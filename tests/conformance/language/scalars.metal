@@ -10,6 +10,8 @@ static_assert(is_convertible_v<int, float2> && !is_convertible_v<int2, float2>, 
 static_assert(is_same_v<conditional_t<false, int, make_unsigned_t<short2>>, ushort2>, "");
 static_assert(is_same_v<enable_if_t<true>, void_t<int>> && bool_constant<true>(), "");
 
+static_assert(_disjunction<false_type, is_signed<int>>::value && !conjunction_v<false_type>, "");
+
 static_assert(numeric_limits<char>::min() == -128 && numeric_limits<ulong>::max() == ~0ul, "");
 static_assert(numeric_limits<int>::digits == 31 && numeric_limits<bool>::max(), "");
 static_assert(numeric_limits<float>::lowest() == -FLT_MAX, "");

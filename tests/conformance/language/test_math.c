@@ -158,6 +158,20 @@ static double share_of_allowance(const variant *how, const math_function *functi
     return error == 0 || isinf(allowed) ? 0 : error / (isinf(exact) ? 0 : allowed);
 }
 
+static float flushed(float value) {
+    return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
+}
+
+/* A function that has a fast form may take a subnormal argument for zero. */
+static double judge(const variant *how, const math_function *function, arguments in, float result) {
+    double share = share_of_allowance(how, function, in, result);
+    if (share <= 1 || !how->fast || !function->fast_error) {
+        return share;
+    }
+    arguments seen = {flushed(in.x), flushed(in.y), flushed(in.z)};
+    return share_of_allowance(how, function, seen, result);
+}
+
 static int report(const variant *how, const worst_case *worst, bool everything) {
     int failures = 0;
     for (int f = 0; f < math_function_count; f++) {
@@ -192,7 +206,7 @@ static void sweep(variant how) {
         assert_ok(ingot_wait(test_queue));
         for (int f = 0; f < math_function_count; f++) {
             for (int i = 0; i < CASES; i++) {
-                double share = share_of_allowance(&how, &math_functions[f], in[i], out[f][i]);
+                double share = judge(&how, &math_functions[f], in[i], out[f][i]);
                 if (!(share <= worst[f].share) && !isnan(worst[f].share)) {
                     worst[f] = (worst_case){share, in[i], out[f][i]};
                 }
