@@ -4,7 +4,9 @@ static void write_declaration(writer *out, const generation *request, const decl
     if (each->kind == DECLARATION_CONSTANT) {
         write_function_constant(out, request, each);
     } else if (!each->dropped) {
-        write_tokens(out, each->tokens);
+        span tokens = portion_tokens(out->current, each);
+        write_tokens(out, tokens);
+        text_add(&out->code, tokens.end < each->tokens.end ? "{}" : "");
     }
     if (!each->kernel || each->kernel->problem) {
         return;

@@ -2,6 +2,30 @@
 
 #include "base/status.h"
 
+/* Tokens in functions' bodies; about 5,000 lines. */
+enum { LARGEST_CHECKED = 50000 };
+
+span portion_tokens(const portion *self, const declaration *chosen) {
+    if (!self->outline || chosen->kind != DECLARATION_FUNCTION || !chosen->body) {
+        return chosen->tokens;
+    }
+    span head = {chosen->tokens.first, chosen->body};
+    bool decides_types = find_outermost(head, "constexpr") < head.end ||
+                         find_outermost(head, "auto") < head.end ||
+                         find_outermost(head, "decltype") < head.end;
+    return decides_types ? chosen->tokens : head;
+}
+
+static bool is_large(const unit *parsed) {
+    int64_t count = 0;
+    for (const declaration *each = parsed->declarations; each; each = each->next) {
+        if (each->kind == DECLARATION_FUNCTION && each->body) {
+            count += each->body->partner - each->body;
+        }
+    }
+    return count > LARGEST_CHECKED;
+}
+
 /* Within an attribute, only the arguments can name a declaration. */
 static bool names_attribute(const token *t, const token *attribute) {
     if (!attribute || t > attribute->partner) {
@@ -31,9 +55,9 @@ void portion_choose(portion *self, const declaration *root) {
     self->chosen[root->number] = true;
     self->pending[0] = root;
     for (int32_t pending_count = 1; pending_count > 0;) {
-        const declaration *from = self->pending[--pending_count];
+        span tokens = portion_tokens(self, self->pending[--pending_count]);
         const token *attribute = NULL;
-        for (const token *t = from->tokens.first; t < from->tokens.end; t++) {
+        for (const token *t = tokens.first; t < tokens.end; t++) {
             attribute = t->kind == TOKEN_ATTRIBUTE ? t : attribute;
             if (t->symbol && !self->seen[t->symbol] && !is(t - 1, ".") &&
                 !names_attribute(t, attribute)) {
@@ -94,6 +118,7 @@ ingot_status select_whole(selection *self, const unit *units, int64_t source) {
     if (!own || !graphics) {
         return FAIL_NO_MEMORY("the source's declarations");
     }
+    own->outline = is_large(parsed);
     for (const declaration *each = parsed->declarations; each; each = each->next) {
         if (each->is_graphics) {
             portion_choose(graphics, each);
@@ -101,7 +126,7 @@ ingot_status select_whole(selection *self, const unit *units, int64_t source) {
     }
     for (const declaration *each = parsed->declarations; each; each = each->next) {
         bool is_for_all = !each->owner && !each->dropped && !graphics->chosen[each->number];
-        if (is_for_all || each->kernel || each->kind == DECLARATION_CONSTANT) {
+        if ((is_for_all && !own->outline) || each->kernel || each->kind == DECLARATION_CONSTANT) {
             portion_choose(own, each);
         }
     }

@@ -11,6 +11,7 @@ typedef struct portion {
     struct portion *next;
     const unit *parsed;
     int64_t source;
+    bool outline;  /* functions' bodies are left out where no type can depend on them */
     bool *chosen;  /* for each declaration */
     bool *seen;    /* for each symbol: whether its declarations have been chosen */
     bool *renamed; /* for each symbol: whether an earlier portion gives it another meaning */
@@ -27,8 +28,12 @@ typedef struct selection {
 ingot_status select_for_kernel(selection *self, const unit *units, int64_t unit_count,
                                int64_t source, const kernel_syntax *kernel);
 
-/* All of a source but what only its vertex and fragment functions need. */
+/* All of a source but what only its vertex and fragment functions need. Checking a large source
+ * would take longer than compiling a kernel, so of that it is only an outline of the kernels. */
 ingot_status select_whole(selection *self, const unit *units, int64_t source);
+
+/* The tokens of a declaration that are written: all, or those before a body that is left out. */
+span portion_tokens(const portion *self, const declaration *chosen);
 
 void selection_free(selection *self);
 

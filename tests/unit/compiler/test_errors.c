@@ -58,6 +58,27 @@ static void an_error_inside_the_library_points_at_the_call(void **state) {
     ingot_library_close(library);
 }
 
+static void a_large_source_s_bodies_are_checked_with_their_kernels(void **state) {
+    (void)state;
+    text source = {0};
+    text_add(&source,
+             "constexpr int place() { return 3; }\n"
+             "kernel void broken(device int *x [[buffer(place())]]) { x[0] = nowhere; }\n");
+    for (int i = 0; i < 10000; i++) {
+        text_format(&source, "int helper%d(int x) { return x + %d; }\n", i, i);
+    }
+    ingot_library *library = NULL;
+    const ingot_kernel_info *info = NULL;
+    ingot_kernel *kernel = NULL;
+    assert_ok(open_text(text_string(&source), &library));
+    assert_ok(ingot_library_describe(library, "broken", &info));
+    assert_int_equal(info->parameters[0]->index, 3);
+    assert_refused(ingot_kernel_get(library, "broken", NULL, &kernel), INGOT_ERROR_COMPILE,
+                   "text.metal:2:64: error:", "nowhere");
+    ingot_library_close(library);
+    text_free(&source);
+}
+
 static void what_is_left_out_is_named(void **state) {
     (void)state;
     assert_not_compiled("#include <metal_tensor>\nmetal::tensor<float> *t;",
@@ -187,6 +208,7 @@ int main(void) {
         cmocka_unit_test(an_error_has_the_user_s_line_and_a_caret),
         cmocka_unit_test(an_error_in_a_header_names_the_header),
         cmocka_unit_test(an_error_inside_the_library_points_at_the_call),
+        cmocka_unit_test(a_large_source_s_bodies_are_checked_with_their_kernels),
         cmocka_unit_test(what_is_left_out_is_named),
         cmocka_unit_test(bad_parameters_are_refused),
         cmocka_unit_test(the_parser_refuses_what_clang_would_not_see),
