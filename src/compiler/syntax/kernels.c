@@ -31,8 +31,35 @@ static int64_t count_parameters(const declaration *function) {
     return count;
 }
 
-/* Among overloaded templates, the one with as many parameters; then one with a body, and one of
- * the same namespace. */
+/* What stands between angle brackets. A final ">>" is left in, which closes an inner list too. */
+static span inside_angles(token *opener, token *end) {
+    return opener < end ? (span){opener + 1, end - is(end - 1, ">")} : (span){0};
+}
+
+/* False if the template cannot take the arguments, as far as their number and literals tell. */
+static bool takes_arguments(const declaration *primary, const declaration *instantiation) {
+    span parameters = inside_angles(primary->header.first + 1, primary->header.end);
+    span arguments = inside_angles(instantiation->name + 1, instantiation->full_name.end);
+    while (!is_empty(parameters)) {
+        span parameter = take_parameter(&parameters);
+        if (find_outermost(parameter, "...") < parameter.end) {
+            return true;
+        }
+        if (is_empty(arguments)) {
+            return instantiation->parameters || find_outermost(parameter, "=") < parameter.end;
+        }
+        const token *argument = take_parameter(&arguments).first;
+        bool is_literal = argument->kind == TOKEN_NUMBER || is_any(argument, "true false");
+        if (is_literal && is_any(parameter.first, "typename class") &&
+            !is_any(parameter.first + 2, ":: <")) {
+            return false;
+        }
+    }
+    return is_empty(arguments);
+}
+
+/* Among overloaded templates, the one that takes the arguments and has as many parameters; then one
+ * with a body, and one of the same namespace. */
 static declaration *find_primary(const unit *self, const declaration *instantiation) {
     declaration *best = NULL;
     int best_score = -1;
@@ -44,8 +71,9 @@ static declaration *find_primary(const unit *self, const declaration *instantiat
         }
         bool fits =
             !instantiation->parameters || count_parameters(instantiation) == count_parameters(each);
-        int score = (fits * 8) + ((strcmp(each->scope, instantiation->scope) == 0) * 4) +
-                    (each->is_kernel * 2) + (each->body != NULL);
+        int score = (takes_arguments(each, instantiation) * 16) + (fits * 8) +
+                    ((strcmp(each->scope, instantiation->scope) == 0) * 4) + (each->is_kernel * 2) +
+                    (each->body != NULL);
         if (score > best_score) {
             best = each;
             best_score = score;

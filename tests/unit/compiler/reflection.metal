@@ -54,6 +54,10 @@ NAMED("half", half)
 NAMED("wide", long, 4)
 template [[host_name("odd \"name\" */ \\ é")]] kernel void tiled<float, 3>(device float3 *);
 
+template <class T, class Mask, int Width> kernel void masked(device Mask *mask [[buffer(Width)]]) {}
+template <class T, int Width, int Height> kernel void masked(device T *plain [[buffer(Height)]]) {}
+template [[host_name("masked")]] kernel decltype(masked<int, bool, 7>) masked<int, bool, 7>;
+
 template <class T> kernel void deduced(device T *values) {}
 template [[host_name("deduced_short")]] kernel void deduced(device short *);
 

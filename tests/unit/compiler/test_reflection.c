@@ -34,16 +34,10 @@ static void check_parameter(const ingot_parameter_info *parameter, const char *n
 
 static void kernels_are_listed_in_order_without_graphics_functions(void **state) {
     (void)state;
-    static const char *const names[] = {"layouts",
-                                        "indices",
-                                        "tiled_half",
-                                        "tiled_wide",
-                                        "odd \"name\" */ \\ é",
-                                        "deduced_short",
-                                        "outer::inner::nested",
-                                        "overloaded",
-                                        "biased",
-                                        "staged"};
+    static const char *const names[] = {
+        "layouts", "indices",       "tiled_half",           "tiled_wide", "odd \"name\" */ \\ é",
+        "masked",  "deduced_short", "outer::inner::nested", "overloaded", "biased",
+        "staged"};
     for (int64_t i = 0; i < COUNT_OF(names); i++) {
         assert_string_equal(ingot_library_kernel_name(library, i), names[i]);
     }
@@ -109,6 +103,8 @@ static void instantiations_take_their_template_s_attributes(void **state) {
                     "device half2 *");
     check_parameter(describe("tiled_wide")->parameters[0], "values", INGOT_PARAMETER_BUFFER, 4,
                     "device long4 *");
+    check_parameter(describe("masked")->parameters[0], "mask", INGOT_PARAMETER_BUFFER, 7,
+                    "device bool *");
     assert_int_equal(describe("tiled_half")->max_threads_per_group, 64);
     assert_int_equal(describe("odd \"name\" */ \\ é")->max_threads_per_group, 96);
     assert_string_equal(describe("deduced_short")->parameters[0]->declaration, "device short *");
