@@ -7,6 +7,7 @@
 #include <ingot/builtins.h>
 #include <ingot/common.h>
 #include <ingot/geometric.h>
+#include <ingot/indirect.h>
 #include <ingot/integer.h>
 #include <ingot/limits.h>
 #include <ingot/math.h>

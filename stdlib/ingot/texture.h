@@ -4,6 +4,24 @@
 #include <ingot/atomic.h>
 #include <ingot/texture/filter.h>
 
+namespace metal {
+
+/* What the sparse_ functions return. Every pixel is resident. */
+template <class T> struct sparse_color {
+    T __value;
+
+    __INGOT_INLINE constexpr bool resident() const { return true; }
+    __INGOT_INLINE constexpr T value() const { return __value; }
+};
+
+} // namespace metal
+
+#define __INGOT_SPARSE(name)                                                                  \
+    template <class... Arguments>                                                             \
+    __INGOT_INLINE metal::sparse_color<__pixel> sparse_##name(Arguments... arguments) const { \
+        return {name(arguments...)};                                                          \
+    }
+
 namespace __ingot {
 
 /* The values of ingot_texture_type. */
@@ -70,6 +88,8 @@ struct pixel_access {
             __image.store(at, value);
         }
     }
+
+    __INGOT_SPARSE(read)
 
     /* A thread always sees its own writes. */
     __INGOT_INLINE void fence() const {}
@@ -166,7 +186,12 @@ struct sampling : Base {
                                   metal::component channel) const {
         return gather(how, position, layers..., 0, channel);
     }
+
+    __INGOT_SPARSE(sample)
+    __INGOT_SPARSE(gather)
 };
+
+#undef __INGOT_SPARSE
 
 } // namespace bases
 

@@ -218,6 +218,11 @@ struct alignas(__ingot::vector_alignment<T, Count, Packed>) vec
     __INGOT_INLINE constexpr vec(A first, B second, Rest... rest)
         : __components(__joined(__indices(), first, second, rest...)) {}
 
+    /* In Apple's overloads, a scalar beside a pair can only be the other pair. */
+    template <class A, class B, enable_if_t<Count == 4 && __ingot::part_count<A, B> == 3, long> = 0>
+    __INGOT_INLINE constexpr vec(A first, B second)
+        : vec(vec<__ingot::element<A>, 2>(first), vec<__ingot::element<B>, 2>(second)) {}
+
     template <bool OtherPacked, enable_if_t<OtherPacked != Packed, int> = 0>
     __INGOT_INLINE constexpr vec(vec<T, Count, OtherPacked> other)
         : __components(__joined(__indices(), other)) {}

@@ -28,6 +28,7 @@ kernel void declared(device probe *probes, texture2d<half> plane, texturecube_ar
     p.results[0] = float4(plane.sample(tiling, p.position.xy));
     p.results[1] = float4(plane.sample(by_pixel, 8 * p.position.xy));
     p.results[2] = float4(plane.gather(sampler(), p.position.xy, int2(0), component::y));
-    p.results[3] = cubes.sample(sampler(), p.position, p.layer);
+    auto nearest = cubes.sparse_sample(sampler(), p.position, p.layer);
+    p.results[3] = nearest.resident() ? nearest.value() : NAN;
     p.results[4] = cubes.sample(sampler(filter::linear), p.position, p.layer);
 }

@@ -1,6 +1,10 @@
 #include "check.metal"
 
+#include <TargetConditionals.h>
 #include <metal_logging>
+
+static_assert(TARGET_OS_OSX && !TARGET_OS_SIMULATOR, "");
+static_assert(sizeof(MTLDispatchThreadgroupsIndirectArguments::threadgroupsPerGrid) == 12, "");
 
 static_assert(is_same_v<remove_addrspace_t<device float>, float> && is_same<int, int32_t>::value,
               "");

@@ -37,6 +37,7 @@ static void construction(device verdict &result, float f) {
     CHECK(float4(pair, pair) == float4(1, 2, 1, 2));
     CHECK(float4(0, pair, 3) == float4(0, 1, 2, 3));
     CHECK(float4(float3(pair, 3), 4) == float4(1, 2, 3, 4));
+    CHECK(float4(pair, 3) == float4(1, 2, 3, 3) && float4(0, pair) == float4(0, 0, 1, 2));
     CHECK(float4{f, 2} == float4(1, 2, 0, 0));
     CHECK(float3{pair, 3} == float3(1, 2, 3));
     CHECK(float4{} == 0 && float4() == 0);
