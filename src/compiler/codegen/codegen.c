@@ -15,6 +15,7 @@ typedef struct build {
     workspace *place;
     const codegen_request *request;
     kernel_code *code;
+    bool avoids_masked_stores;
 } build;
 
 typedef struct argument_list {
@@ -47,7 +48,7 @@ static argument_list target_arguments(const codegen_request *request) {
     return list;
 }
 
-static ingot_status translate(const build *self) {
+static ingot_status translate(build *self) {
     const codegen_request *request = self->request;
     text definitions[2] = {0};
     text_format(&definitions[0], "-D__INGOT_PARAMETERS__=%lld",
@@ -75,7 +76,7 @@ static ingot_status translate(const build *self) {
 }
 
 /* What clang says from here on is not about the user's text, so it goes in the message alone. */
-static ingot_status run_clang(const build *self, const char *const *arguments) {
+static ingot_status run_clang(build *self, const char *const *arguments) {
     argument_list list = target_arguments(self->request);
     add(&list, arguments);
     ingot_status status = clang_run(self->place, list.items);
@@ -83,8 +84,8 @@ static ingot_status run_clang(const build *self, const char *const *arguments) {
     return status;
 }
 
-static ingot_status rewrite(const build *self, const char *input, const char *output,
-                            ingot_status (*passes)(const build *, ir_module *)) {
+static ingot_status rewrite(build *self, const char *input, const char *output,
+                            ingot_status (*passes)(build *, ir_module *)) {
     text contents = {0};
     ir_module module = {0};
     text_free(&self->place->log);
@@ -107,10 +108,13 @@ static ingot_status rewrite(const build *self, const char *input, const char *ou
     return status;
 }
 
-static ingot_status prepare(const build *self, ir_module *module) {
+static ingot_status prepare(build *self, ir_module *module) {
     target_kind target = self->request->target;
     TRY(pass_select_functions(module));
-    TRY(pass_place_stops(module));
+    if (target == TARGET_CPU) {
+        pass_split_passed_vectors(module);
+    }
+    TRY(pass_place_stops(module, target));
     TRY(pass_place_threadgroup_variables(module, target, &self->code->static_threadgroup_bytes));
     pass_define_arithmetic(module);
     pass_find_exposed_layout(module);
@@ -121,32 +125,22 @@ static ingot_status prepare(const build *self, ir_module *module) {
 }
 
 /* Loops are unrolled whole, so that arrays become values, or else are left for the last run. */
-static ingot_status optimise(const build *self) {
-    return run_clang(self, CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
-                                           "-unroll-runtime=false", "-mllvm",
-                                           "-unroll-allow-partial=false", "-mllvm",
-                                           "-enable-noalias-to-md-conversion=false", "-S",
-                                           "-emit-llvm", "prepared.ll", "-o", "optimised.ll"));
+static ingot_status optimise(build *self) {
+    return run_clang(self,
+                     CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
+                                     "-disable-vector-combine", "-mllvm", "-unroll-runtime=false",
+                                     "-mllvm", "-unroll-allow-partial=false", "-mllvm",
+                                     "-enable-noalias-to-md-conversion=false", "-S", "-emit-llvm",
+                                     "prepared.ll", "-o", "optimised.ll"));
 }
 
-static ingot_status find_thread(const ir_module *module, ir_function **thread) {
-    *thread = ir_function_named(module, ir_slice_of(THREAD_FUNCTION));
-    return *thread ? INGOT_OK
-                   : FAIL(INGOT_ERROR_COMPILE, "the generated source has no entry point");
+static ir_function *thread_of(const ir_module *module) {
+    return ir_function_named(module, ir_slice_of(THREAD_FUNCTION));
 }
 
-static ingot_status lower(const build *self, ir_module *module) {
-    target_kind target = self->request->target;
-    ir_function *thread = NULL;
-    TRY(find_thread(module, &thread));
-    TRY(pass_check_definitions(module));
-    TRY(pass_resolve_stops(module, thread, target));
-    pass_select_arithmetic(module, target);
-    if (target == TARGET_CPU) {
-        return INGOT_OK;
-    }
-    TRY(pass_join_products(module, thread));
-    function_make_private(module, thread, "alwaysinline");
+static ingot_status lower_for_nvidia(ir_module *module) {
+    TRY(pass_join_products(module, thread_of(module)));
+    function_make_private(module, thread_of(module), "alwaysinline");
     ir_function *wait = ir_function_named(module, ir_slice_of("__ingot_wait"));
     if (wait) {
         function_make_private(module, wait, "alwaysinline");
@@ -155,19 +149,53 @@ static ingot_status lower(const build *self, ir_module *module) {
     return pass_mark_constant_loads(module);
 }
 
-static ingot_status make_loops(const build *self, ir_module *module) {
-    ir_function *thread = NULL;
+static ingot_status lower_for_cpu(build *self, ir_module *module) {
     int64_t frame_bytes = 0;
-    TRY(find_thread(module, &thread));
+    pass_unlock_group_atomics(module, thread_of(module));
+    TRY(ir_apply(module));
     TRY(pass_mark_constant_loads(module));
-    TRY(pass_make_regions(module, thread, self->request->max_threads_per_group, &frame_bytes));
+    TRY(pass_make_regions(module, thread_of(module), self->request->max_threads_per_group,
+                          &frame_bytes));
+    self->avoids_masked_stores = masked_stores_are_slow(module);
     self->code->scratch_bytes = GROUP_MEMORY_BYTES + frame_bytes;
     return INGOT_OK;
 }
 
-static ingot_status finish_for_cpu(const build *self) {
-    TRY(rewrite(self, "lowered.ll", "loops.ll", make_loops));
-    TRY(run_clang(self, CLANG_ARGUMENTS("-O2", "-c", "loops.ll", "-o", "kernel.o")));
+static ingot_status lower(build *self, ir_module *module) {
+    target_kind target = self->request->target;
+    if (!thread_of(module)) {
+        return FAIL(INGOT_ERROR_COMPILE, "the generated source has no entry point");
+    }
+    TRY(pass_check_definitions(module));
+    for (bool changed = true; changed;) {
+        TRY(pass_lift_shuffles(module, thread_of(module), &changed));
+        TRY(changed ? ir_apply(module) : INGOT_OK);
+    }
+    TRY(pass_resolve_stops(module, thread_of(module), target));
+    pass_list_textures(module, thread_of(module));
+    pass_select_arithmetic(module, target);
+    return target == TARGET_CPU ? lower_for_cpu(self, module) : lower_for_nvidia(module);
+}
+
+static ingot_status unmask(build *self, ir_module *module) {
+    (void)self;
+    pass_avoid_masked_stores(module);
+    return INGOT_OK;
+}
+
+static ingot_status compile_loops(build *self) {
+    if (!self->avoids_masked_stores) {
+        return run_clang(self, CLANG_ARGUMENTS("-O2", "-c", "lowered.ll", "-o", "kernel.o"));
+    }
+    TRY(run_clang(self,
+                  CLANG_ARGUMENTS("-O2", "-S", "-emit-llvm", "lowered.ll", "-o", "vectors.ll")));
+    TRY(rewrite(self, "vectors.ll", "unmasked.ll", unmask));
+    return run_clang(self, CLANG_ARGUMENTS("-O2", "-Xclang", "-disable-llvm-passes", "-c",
+                                           "unmasked.ll", "-o", "kernel.o"));
+}
+
+static ingot_status finish_for_cpu(build *self) {
+    TRY(compile_loops(self));
     TRY_IN(run_clang(self, CLANG_ARGUMENTS("-shared", "-nostdlib", "-Wl,-z,defs,-z,noseparate-code",
                                            "kernel.o", "-o", "kernel.so")),
            "cannot link it for the CPU, for which clang needs a linker such as binutils' ld");
@@ -175,9 +203,10 @@ static ingot_status finish_for_cpu(const build *self) {
 }
 
 /* The limit on threads makes the driver keep to the registers that so many can have. */
-static ingot_status finish_for_nvidia(const build *self) {
-    TRY(run_clang(self, CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-S",
-                                        "lowered.ll", "-o", "kernel.ptx")));
+static ingot_status finish_for_nvidia(build *self) {
+    TRY(run_clang(self, CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
+                                        "-unroll-threshold=600", "-S", "lowered.ll", "-o",
+                                        "kernel.ptx")));
     text ptx = {0};
     ingot_status status = workspace_read(self->place, "kernel.ptx", &ptx);
     const char *entry = strstr(text_string(&ptx), ".entry " INGOT_ABI_ENTRY "(");
@@ -195,7 +224,7 @@ static ingot_status finish_for_nvidia(const build *self) {
     return status;
 }
 
-static ingot_status run_steps(const build *self) {
+static ingot_status run_steps(build *self) {
     TRY(translate(self));
     TRY(rewrite(self, "source.ll", "prepared.ll", prepare));
     TRY(optimise(self));
@@ -205,7 +234,7 @@ static ingot_status run_steps(const build *self) {
 
 ingot_status codegen_build(workspace *place, const codegen_request *request, kernel_code *code) {
     *code = (kernel_code){0};
-    build self = {place, request, code};
+    build self = {.place = place, .request = request, .code = code};
     ingot_status status = run_steps(&self);
     if (status != INGOT_OK) {
         text_free(&code->image);

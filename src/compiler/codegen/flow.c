@@ -53,6 +53,42 @@ bool flow_take_incoming(const ir_function *function, const char **cursor, ir_sli
     return *block >= 0;
 }
 
+void flow_rename_source(ir_module *module, ir_function *function, const ir_block *block,
+                        const char *label) {
+    const char *old = ir_format(module, ", %%%.*s ]", IR_PRINT(block->label));
+    const char *fresh = ir_format(module, ", %%%s ]", label);
+    for (int s = 0; s < block->successor_count; s++) {
+        ir_instruction *at = &function->instructions[function->blocks[block->successors[s]].first];
+        for (; ir_is(at->opcode, "phi"); at++) {
+            at->line = ir_substitute(module, at->line, old, fresh);
+        }
+    }
+}
+
+ir_slice flow_base_pointer(const ir_function *function, ir_slice pointer) {
+    for (int at = ir_definition(function, pointer);
+         at >= 0 && ir_is(function->instructions[at].opcode, "getelementptr");
+         at = ir_definition(function, pointer)) {
+        pointer = ir_pointer(&function->instructions[at]);
+    }
+    return pointer;
+}
+
+bool flow_is_harmless(const ir_instruction *instruction) {
+    static const char *const intrinsics[] = {
+        "llvm.umin.",   "llvm.umax.",   "llvm.smin.",    "llvm.smax.",
+        "llvm.minnum.", "llvm.maxnum.", "llvm.fmuladd.", "llvm.nvvm.read.ptx.sreg."};
+    for (size_t i = 0; i < sizeof intrinsics / sizeof *intrinsics; i++) {
+        if (ir_starts_with(instruction->callee, intrinsics[i])) {
+            return true;
+        }
+    }
+    return ir_is_one_of(instruction->opcode,
+                        "add sub mul shl lshr ashr and or xor zext sext trunc getelementptr icmp "
+                        "freeze select inttoptr ptrtoint bitcast fadd fsub fmul fdiv fneg fcmp "
+                        "fpext fptrunc uitofp sitofp");
+}
+
 /* A depth-first search, along the edges or against them. */
 typedef struct search {
     const ir_function *function;

@@ -23,6 +23,16 @@ bool flow_link(ir_module *module, ir_function *function);
 bool flow_take_incoming(const ir_function *function, const char **cursor, ir_slice *value,
                         int *block);
 
+/* Has the phis after `block` expect its threads from `label`, where the block now ends. */
+void flow_rename_source(ir_module *module, ir_function *function, const ir_block *block,
+                        const char *label);
+
+/* What a pointer is an offset from. */
+ir_slice flow_base_pointer(const ir_function *function, ir_slice pointer);
+
+/* Whether an instruction may run where the kernel would not run it. */
+bool flow_is_harmless(const ir_instruction *instruction);
+
 /* Each block's place in an order where only the edges that close loops lead backwards. */
 int *flow_ranks(ir_module *module, const ir_function *function);
 

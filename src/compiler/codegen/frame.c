@@ -10,9 +10,6 @@
 enum { MOST_RECOMPUTED = 16, CACHE_LINE = 64, LARGEST_FRAME = 1 << 30 };
 
 #define CHEAP "add sub mul shl lshr ashr and or xor zext sext trunc getelementptr icmp freeze"
-#define HARMLESS                                                                   \
-    CHEAP " select inttoptr ptrtoint bitcast fadd fsub fmul fdiv fneg fcmp fpext " \
-          "fptrunc uitofp sitofp"
 
 /* One use of a value, in a list of them. */
 typedef struct use {
@@ -42,7 +39,7 @@ bool thread_uses(const ir_function *thread, const char *names) {
 }
 
 static void find_stops(const ir_function *thread, frame_plan *plan) {
-    plan->by_simdgroup = thread_uses(thread, "simdgroup");
+    plan->by_simdgroup = thread_uses(thread, "simdgroup exchange");
     for (int i = 0; i < thread->instruction_count; i++) {
         const ir_instruction *at = &thread->instructions[i];
         if (ir_is(at->callee, PLACED_STOP)) {
@@ -84,9 +81,7 @@ static bool is_harmless(const planner *self, const ir_instruction *at) {
         return readable_bytes(self->thread, ir_pointer(at)) >=
                ir_type_layout(self->module, ir_take_type(&cursor)).bytes;
     }
-    return ir_is_one_of(at->opcode, HARMLESS) || ir_is(at->callee, "__ingot_constant") ||
-           ir_starts_with(at->callee, "llvm.umin.") || ir_starts_with(at->callee, "llvm.umax.") ||
-           ir_starts_with(at->callee, "llvm.smin.") || ir_starts_with(at->callee, "llvm.smax.");
+    return flow_is_harmless(at) || ir_is(at->callee, "__ingot_constant");
 }
 
 /* Inputs are classified before their users, but for those of phis. */

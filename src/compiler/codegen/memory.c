@@ -1,4 +1,4 @@
-/* Threadgroup variables, constant memory, and copies. */
+/* Threadgroup variables, constant memory, textures and copies. */
 #include "base/integer.h"
 #include "base/status.h"
 #include "compiler/codegen/passes.h"
@@ -164,4 +164,30 @@ ingot_status pass_mark_constant_loads(ir_module *module) {
         }
     }
     return INGOT_OK;
+}
+
+void constant_define(ir_module *module, const char *name, const char *value) {
+    for (int i = 0; i < module->line_count; i++) {
+        const char *cursor = module->lines[i];
+        if (ir_is(ir_take_word(&cursor), name)) {
+            module->lines[i] = ir_format(module, "%s = internal constant %s", name, value);
+        }
+    }
+}
+
+void pass_list_textures(ir_module *module, ir_function *thread) {
+    enum { LONGEST_THREAD = 2500 };
+    uint64_t slots = 0;
+    bool listed = thread->instruction_count <= LONGEST_THREAD;
+    for (int i = 0; i < thread->instruction_count; i++) {
+        ir_instruction *at = &thread->instructions[i];
+        int64_t slot = 0;
+        if (ir_is(at->callee, "__ingot_list_texture")) {
+            listed &= ir_integer(ir_argument(at, 0), &slot) && slot < 64;
+            slots |= (uint64_t)1 << (slot % 64);
+            at->replacement = "";
+        }
+    }
+    constant_define(module, "@__ingot_texture_slots",
+                    ir_format(module, "i64 %lld", listed ? (long long)slots : 0));
 }

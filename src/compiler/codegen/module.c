@@ -313,6 +313,19 @@ ingot_status ir_write(const ir_module *module, text *out) {
     return text_status(out);
 }
 
+ingot_status ir_apply(ir_module *module) {
+    text contents = {0};
+    ingot_status status = ir_write(module, &contents);
+    if (status == INGOT_OK) {
+        int temporaries = module->temporaries;
+        ir_free(module);
+        status = ir_parse(&contents, module->prefix, module);
+        module->temporaries = temporaries;
+    }
+    text_free(&contents);
+    return status;
+}
+
 __attribute__((format(printf, 2, 0))) static const char *
 format_list(ir_module *module, const char *format, va_list values) {
     va_list measured;
@@ -362,13 +375,15 @@ void ir_replace(ir_module *module, ir_instruction *instruction, const char *form
             : ir_format(module, "  %s", operation);
 }
 
-void ir_substitute(ir_module *module, const char *start, const char *old, const char *fresh) {
-    for (int i = 0; i < module->line_count; i++) {
-        const char *line = module->lines[i];
-        const char *found = strncmp(line, start, strlen(start)) == 0 ? strstr(line, old) : NULL;
-        if (found) {
-            module->lines[i] = ir_format(module, "%.*s%s%s", IR_PRINT(ir_between(line, found)),
-                                         fresh, found + strlen(old));
-        }
+void ir_reparse(ir_instruction *instruction, const char *line) {
+    *instruction = parse_instruction(line, instruction->block);
+}
+
+const char *ir_substitute(ir_module *module, const char *line, const char *old, const char *fresh) {
+    const char *found = strstr(line, old);
+    if (!found) {
+        return line;
     }
+    return ir_format(module, "%.*s%s%s", IR_PRINT(ir_between(line, found)), fresh,
+                     ir_substitute(module, found + strlen(old), old, fresh));
 }

@@ -71,6 +71,9 @@ ingot_status ir_parse(const text *source, const char *prefix, ir_module *module)
 ingot_status ir_write(const ir_module *module, text *out);
 void ir_free(ir_module *module);
 
+/* Makes the edits so far take effect. Every pointer into the module is then stale. */
+ingot_status ir_apply(ir_module *module);
+
 /* -1 if the name is not there. */
 int ir_find(const ir_table *table, ir_slice name);
 
@@ -107,7 +110,10 @@ const char *ir_compute(ir_module *module, ir_instruction *before, const char *fo
 void ir_replace(ir_module *module, ir_instruction *instruction, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Replaces the first `old` of each line that starts with `start`, outside function bodies. */
-void ir_substitute(ir_module *module, const char *start, const char *old, const char *fresh);
+/* The line with `fresh` in place of every `old`; the line itself if there is none. */
+const char *ir_substitute(ir_module *module, const char *line, const char *old, const char *fresh);
+
+/* Changes the instruction's text for good, and reads it again. */
+void ir_reparse(ir_instruction *instruction, const char *line);
 
 #endif

@@ -8,6 +8,10 @@
 
 #define THREAD_FUNCTION "__ingot_thread"
 #define PLACED_STOP "__ingot_stop_at"
+#define ANCHOR "__ingot_anchor"
+
+/* The parameters of the thread that differ within a SIMD-group. */
+#define LANE_PARAMETERS "index x y z grid_x"
 
 /* As in markers.h. */
 typedef enum stop_kind {
@@ -15,7 +19,8 @@ typedef enum stop_kind {
     STOP_LOOP,
     STOP_POLLING_LOOP,
     STOP_POLL,
-    STOP_BARRIER
+    STOP_BARRIER,
+    STOP_SHUFFLE
 } stop_kind;
 
 /* Before optimisation, while blocks are in the order of the source. */
@@ -24,7 +29,7 @@ typedef enum stop_kind {
 ingot_status pass_select_functions(ir_module *module);
 
 /* Gives each stop its position, adds those of loops, and hands each thread its context. */
-ingot_status pass_place_stops(ir_module *module);
+ingot_status pass_place_stops(ir_module *module, target_kind target);
 
 ingot_status pass_place_threadgroup_variables(ir_module *module, target_kind target,
                                               int64_t *bytes);
@@ -35,6 +40,10 @@ void pass_define_arithmetic(ir_module *module);
 /* Copies aligned structs and vectors 16 bytes at a time, which NVIDIA's back end would not. */
 void pass_widen_copies(ir_module *module);
 
+/* Keeps the processor's calling convention from leaving vector instructions in a thread's code,
+ * which could then not be vectorised across threads. */
+void pass_split_passed_vectors(ir_module *module);
+
 /* Tells a kernel whether it can see which lane holds which element of a SIMD-group matrix. */
 void pass_find_exposed_layout(ir_module *module);
 
@@ -42,8 +51,15 @@ void pass_find_exposed_layout(ir_module *module);
 
 ingot_status pass_check_definitions(const ir_module *module);
 
+/* Moves shuffles out of the branches that they open. It is to be run until nothing changes. */
+ingot_status pass_lift_shuffles(ir_module *module, ir_function *thread, bool *changed);
+
 /* Removes the stops that a SIMD-group's lanes cannot reach apart, as far as the target allows. */
 ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_kind target);
+
+/* Lists the textures of reals for the entry point, if the thread is short enough to be compiled
+ * again for each of their usual formats. */
+void pass_list_textures(ir_module *module, ir_function *thread);
 
 /* Puts the target's quickest instructions in place of saturating conversions and fast division. */
 void pass_select_arithmetic(ir_module *module, target_kind target);
@@ -56,15 +72,29 @@ ingot_status pass_join_products(ir_module *module, ir_function *thread);
 /* Has every thread run the initialisers of program-scope variables that did not fold away. */
 void pass_inline_initialisers(ir_module *module);
 
+/* For the CPU: one processor thread runs a whole group, so threadgroup atomics need no lock. */
+void pass_unlock_group_atomics(ir_module *module, ir_function *thread);
+
 /* For the CPU: replaces the thread by a loop over threads for each stretch between its stops.
  * `frame_bytes` is the memory in which a group keeps its threads' values. */
 ingot_status pass_make_regions(ir_module *module, ir_function *thread, int64_t max_threads,
                                int64_t *frame_bytes);
 
+/* After vectorisation. */
+
+/* Whether the processor is one on which a masked store takes as long as twenty plain ones. */
+bool masked_stores_are_slow(const ir_module *module);
+
+/* Keeps masked stores for the masks that are neither full nor empty. */
+void pass_avoid_masked_stores(ir_module *module);
+
 /* Shared by passes. */
 
 /* Replaces a marker that returns its first argument by that argument. */
 void marker_pass_through(ir_module *module, ir_instruction *marker);
+
+/* Gives a value, such as "i32 0", to a constant that the executor declares. */
+void constant_define(ir_module *module, const char *name, const char *value);
 
 /* Of a placed stop. */
 int64_t stop_position(const ir_instruction *stop);

@@ -55,23 +55,29 @@ static ir_slice argument(const char *arguments, int index) {
     return ir_take_operand(&arguments);
 }
 
-/* Follows an even number of transposes back to what they started from. */
-static ir_slice untransposed(const ir_function *thread, ir_slice operand) {
-    ir_slice original = operand;
-    for (int step = 1;; step++) {
-        int definition = ir_definition(thread, ir_last_word(operand));
+/* A product's right operand. Each use has a transpose of its own, which ptxas merges. */
+typedef struct traced {
+    ir_slice root; /* what it is, before any transposes */
+    bool transposed;
+} traced;
+
+static traced trace_right(const joiner *self, const ir_instruction *product) {
+    traced found = {argument(product_arguments(product), RIGHT), false};
+    for (;;) {
+        int definition = ir_definition(self->thread, ir_last_word(found.root));
         const char *arguments =
-            definition < 0 ? NULL : arguments_of(&thread->instructions[definition], "\"movmatrix.");
+            definition < 0 ? NULL
+                           : arguments_of(&self->thread->instructions[definition], "\"movmatrix.");
         if (!arguments) {
-            return original;
+            return found;
         }
-        operand = argument(arguments, 0);
-        original = step % 2 ? original : operand;
+        found = (traced){argument(arguments, 0), !found.transposed};
     }
 }
 
 static ir_slice right_operand(const joiner *self, const ir_instruction *product) {
-    return untransposed(self->thread, argument(product_arguments(product), RIGHT));
+    traced right = trace_right(self, product);
+    return right.transposed ? argument(product_arguments(product), RIGHT) : right.root;
 }
 
 static ir_slice head_of(const ir_instruction *product) {
@@ -144,10 +150,12 @@ static void forget_those_used(joiner *self, const ir_instruction *user) {
 
 static void find_partner(joiner *self, int number) {
     const ir_instruction *product = &self->thread->instructions[number];
+    traced right = trace_right(self, product);
     for (int place = 0; place < self->count; place++) {
         const ir_instruction *earlier = &self->thread->instructions[self->waiting[place]];
-        if (ir_equal(head_of(earlier), head_of(product)) &&
-            ir_equal(right_operand(self, earlier), right_operand(self, product))) {
+        traced other = trace_right(self, earlier);
+        if (ir_equal(head_of(earlier), head_of(product)) && ir_equal(other.root, right.root) &&
+            other.transposed == right.transposed) {
             rewrite_product(self, number, self->waiting[place]);
             forget(self, place);
             return;

@@ -31,10 +31,11 @@ typedef struct writer {
 } writer;
 
 /* The members of __ingot::run, in order. */
-static const char *const run_pointers[] = {"context", "launch", "run.frame", "run.states"};
+static const char *const run_pointers[] = {"context", "exchange", "launch", "run.frame",
+                                           "run.states"};
 static const char *const run_numbers[] = {"group_x",    "group_y",   "group_z",   "simdgroup",
                                           "y",          "z",         "run.index", "run.x",
-                                          "run.grid_x", "run.first", "run.count"};
+                                          "run.grid_x", "run.first", "run.count", "format"};
 
 static int stamp(const writer *self) {
     return self->stop + 2;
@@ -297,8 +298,8 @@ static void write_opening(const writer *self, text *out) {
         NUMBERS = sizeof run_numbers / sizeof *run_numbers
     };
     ir_slice attributes = function_attributes(self->thread);
-    text_format(out, "define internal void @__ingot_region_%d(ptr %%run) %.*s {\nrun.entry:\n",
-                state_of(self), IR_PRINT(attributes));
+    text_format(out, "define internal void @__ingot_region_%d(ptr %%run) %s %.*s {\nrun.entry:\n",
+                state_of(self), self->plan->stop_count ? "" : "alwaysinline", IR_PRINT(attributes));
     write_members(out, run_pointers, POINTERS, "ptr", 0, 8);
     write_members(out, run_numbers, NUMBERS, "i32", 8 * POINTERS, 4);
     text_add(out, "  %run.start = zext i32 %run.first to i64\n"

@@ -139,7 +139,7 @@ ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_k
     if (self.ahead.count == 0) {
         return INGOT_OK;
     }
-    const bool *divergent = flow_divergence(module, thread, "index x y z grid_x");
+    const bool *divergent = flow_divergence(module, thread, LANE_PARAMETERS);
     const int *meetings = flow_meeting_points(module, thread, self.ahead.has);
     if (!divergent || !meetings) {
         return FAIL_NO_MEMORY("a kernel's code");

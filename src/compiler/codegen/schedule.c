@@ -21,39 +21,31 @@ static int compare_stops(const void *left, const void *right) {
     return a->stop - b->stop;
 }
 
-static void remove_declaration(ir_module *module, const char *name) {
-    for (int i = 0; i < module->line_count; i++) {
-        const char *cursor = module->lines[i];
-        if (ir_is(ir_take_word(&cursor), name)) {
-            module->lines[i] = "";
-        }
-    }
-}
-
 static void write_states(ir_module *module, const ir_function *thread, const frame_plan *plan,
                          const ranked_stop *order) {
-    text *out = &module->additions;
-    remove_declaration(module, "@__ingot_states");
-    text_format(out,
-                "@__ingot_states = internal constant [%d x { ptr, ptr, i32 }] "
+    text table = {0};
+    text_format(&table,
+                "[%d x { ptr, ptr, i32 }] "
                 "[{ ptr, ptr, i32 } { ptr @__ingot_region_0, ptr null, i32 %d }",
                 plan->stop_count + 1, STOP_BARRIER);
     for (int n = 0; n < plan->stop_count; n++) {
         const ir_instruction *stop = &thread->instructions[plan->stops[order[n].stop]];
         ir_slice collective = ir_argument(stop, 2);
-        text_format(out, ", { ptr, ptr, i32 } { ptr @__ingot_region_%d, ptr %.*s, i32 %d }", n + 1,
-                    IR_PRINT(collective), (int)stop_kind_of(stop));
+        text_format(&table, ", { ptr, ptr, i32 } { ptr @__ingot_region_%d, ptr %.*s, i32 %d }",
+                    n + 1, IR_PRINT(collective), (int)stop_kind_of(stop));
     }
-    text_add(out, "]\n");
+    text_add(&table, "]");
+    module->failed |= table.failed;
+    constant_define(module, "@__ingot_states", text_string(&table));
+    text_free(&table);
 }
 
 static void write_traits(ir_module *module, const ir_function *thread, const frame_plan *plan) {
-    bool sees_group = thread_uses(thread, "context group_x simdgroup index x");
-    remove_declaration(module, "@__ingot_traits");
-    text_format(
-        &module->additions,
-        "@__ingot_traits = internal constant [4 x i32] [i32 %d, i32 %lld, i32 %d, i32 %d]\n",
-        plan->stop_count, (long long)plan->bytes, plan->by_simdgroup, sees_group);
+    bool sees_group = thread_uses(thread, "context exchange group_x simdgroup index x");
+    constant_define(module, "@__ingot_traits",
+                    ir_format(module, "[4 x i32] [i32 %d, i32 %lld, i32 %d, i32 %d]",
+                              plan->stop_count, (long long)plan->bytes, plan->by_simdgroup,
+                              sees_group));
 }
 
 ingot_status pass_make_regions(ir_module *module, ir_function *thread, int64_t max_threads,

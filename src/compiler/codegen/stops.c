@@ -22,7 +22,9 @@ enum {
     EFFECT_CONTEXT = 1,   /* needs the hidden parameters */
     EFFECT_EXCHANGES = 2, /* has a SIMD-group function */
     EFFECT_OBSERVES = 4,  /* reads what other threads may be writing */
-    EFFECT_FETCHES = 8    /* does so only if its result is used */
+    EFFECT_FETCHES = 8,   /* does so only if its result is used */
+    EFFECT_BARRIERS = 16,
+    EFFECT_SHUFFLES = 32
 };
 
 typedef struct summary {
@@ -34,6 +36,7 @@ typedef struct summary {
 
 typedef struct placement {
     ir_module *module;
+    target_kind target;
     summary *summaries; /* one for each function */
 } placement;
 
@@ -41,6 +44,7 @@ typedef struct placement {
 typedef struct loop {
     int end; /* the block after it; 0 if there is no loop */
     bool stops;
+    bool barriers;
     stop_kind kind;
 } loop;
 
@@ -65,7 +69,8 @@ static unsigned marker_effects(const ir_instruction *call) {
     if (ir_is(call->callee, "__ingot_stop")) {
         int64_t kind = 0;
         ir_integer(ir_argument(call, 0), &kind);
-        return EFFECT_CONTEXT | (kind == STOP_BARRIER ? 0 : EFFECT_EXCHANGES);
+        return EFFECT_CONTEXT | (kind == STOP_SHUFFLE ? EFFECT_SHUFFLES : 0) |
+               (kind == STOP_BARRIER ? EFFECT_BARRIERS : EFFECT_EXCHANGES);
     }
     return ir_is(call->callee, "__ingot_context") ? EFFECT_CONTEXT : 0;
 }
@@ -127,6 +132,7 @@ static loop describe_loop(const ir_function *function, const unsigned *effects, 
         inside |= effects[i];
     }
     found.stops = (inside & (EFFECT_EXCHANGES | EFFECT_OBSERVES | EFFECT_FETCHES)) != 0;
+    found.barriers = (inside & EFFECT_BARRIERS) != 0;
     if (!(inside & EFFECT_EXCHANGES)) {
         found.kind = STOP_POLL;
     } else {
@@ -193,6 +199,34 @@ static int64_t place_loop_stops(placement *self, ir_function *function, const lo
     return offset;
 }
 
+/* An anchor keeps LLVM from merging a branch with others, and notes its position for shuffles.c.
+ * Returns how many positions the branch takes. */
+static int64_t place_anchor(ir_module *module, ir_function *function, const unsigned *effects,
+                            const ir_block *from, int64_t offset) {
+    for (int s = 0; from->successor_count == 2 && s < 2; s++) {
+        const ir_block *arm = &function->blocks[from->successors[s]];
+        bool is_arm = ir_starts_with(arm->label, "if.") || ir_starts_with(arm->label, "cond.");
+        for (int i = arm->first; is_arm && arm->predecessor_count == 1 && i < arm->end; i++) {
+            if (effects[i] & EFFECT_SHUFFLES) {
+                ir_instruction *branch = &function->instructions[from->end - 1];
+                const char *position = position_at(module, branch, offset);
+                ir_insert(module, branch,
+                          ir_format(module, "call void @" ANCHOR "(i32 %s)", position));
+                return 1;
+            }
+        }
+    }
+    return 0;
+}
+
+/* A tiled kernel loads the next trip's operands early. Unless something after those loads may write
+ * memory, LLVM merges them with the ones before the loop, at the top of the next trip. */
+static void keep_early_loads(ir_module *module, ir_function *function, int top) {
+    const ir_block *latch = &function->blocks[last_latch(function, top)];
+    ir_insert(module, &function->instructions[latch->end - 1],
+              "call void asm sideeffect \"\", \"~{memory}\"()");
+}
+
 static ingot_status place_function(placement *self, ir_function *function, summary *own) {
     unsigned *effects = ir_allocate(self->module, function->instruction_count, sizeof *effects);
     loop *loops = ir_allocate(self->module, function->block_count, sizeof *loops);
@@ -206,10 +240,15 @@ static ingot_status place_function(placement *self, ir_function *function, summa
     for (int b = 0; b < function->block_count; b++) {
         loops[b] = describe_loop(function, effects, b);
         own->effects |= loops[b].stops ? EFFECT_CONTEXT : 0;
+        if (loops[b].barriers && self->target == TARGET_PTX) {
+            keep_early_loads(self->module, function, b);
+        }
         for (int i = function->blocks[b].first; i < function->blocks[b].end; i++) {
             own->positions += place_instruction(self, &function->instructions[i], own->positions);
         }
         if (own->effects & EFFECT_CONTEXT) {
+            own->positions +=
+                place_anchor(self->module, function, effects, &function->blocks[b], own->positions);
             own->positions = place_loop_stops(self, function, loops, b + 1, own->positions);
         }
         if (own->positions > MOST_POSITIONS) {
@@ -288,8 +327,8 @@ static ingot_status add_hidden_parameters(placement *self, int root) {
     return INGOT_OK;
 }
 
-ingot_status pass_place_stops(ir_module *module) {
-    placement self = {module, ir_allocate(module, module->function_count, sizeof(summary))};
+ingot_status pass_place_stops(ir_module *module, target_kind target) {
+    placement self = {module, target, ir_allocate(module, module->function_count, sizeof(summary))};
     if (!self.summaries) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
@@ -299,5 +338,7 @@ ingot_status pass_place_stops(ir_module *module) {
     }
     TRY(visit(&self, root));
     TRY(visit_tables(&self));
+    text_add(&module->additions, "declare void @" ANCHOR "(i32) convergent nomerge nounwind "
+                                 "willreturn memory(inaccessiblemem: readwrite)\n");
     return add_hidden_parameters(&self, root);
 }

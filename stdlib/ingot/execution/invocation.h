@@ -40,12 +40,14 @@ __INGOT_INLINE uint group_extent(const ingot_abi_launch &launch, int axis, uint 
 
 struct invocation {
     group_memory *memory;
+    exchange *lanes; /* on the CPU, that of its SIMD-group */
     const ingot_abi_launch &launch;
     attribute group;
     uint simdgroup;
     uint index;
     attribute local;
     uint grid_x;
+    uint format; /* of all the textures of reals, or 0; see formats.h */
 
     __INGOT_INLINE uint lane() const {
 #ifdef __NVPTX__
@@ -101,11 +103,11 @@ struct invocation {
     }
 
     template <class T> __INGOT_INLINE T constant_buffer(int parameter) const {
-        constexpr ulong readable = readable_bytes<T>();
-        /* An unbound reference must be readable too, and the launch's own memory would not be. */
-        void *pointer = readable && !slot(parameter) ? (void *)unbound_reference
-                                                     : device_pointer(slot(parameter));
-        return bound_to<T>(__ingot_constant(pointer, readable));
+        if constexpr (__is_reference(T)) {
+            return bound_to<T>(constant_memory<__remove_cvref(T)>(parameter));
+        } else {
+            return bound_to<T>(__ingot_constant(device_pointer(slot(parameter)), 0));
+        }
     }
 
     template <class T> __INGOT_INLINE T threadgroup_memory(int parameter) const {
@@ -115,7 +117,15 @@ struct invocation {
 
     template <class T> __INGOT_INLINE __remove_cvref(T) texture(int parameter) const {
         using plain = __remove_cvref(T);
-        return plain(constant_buffer<const ingot_abi_texture *>(parameter));
+        plain result(constant_memory<ingot_abi_texture>(parameter));
+        if constexpr (is_real<typename plain::__pixel>) {
+            __ingot_list_texture(parameter);
+            if (format) {
+                result.__image.format.code = format;
+                __builtin_assume(result.__image.width != 0);
+            }
+        }
+        return result;
     }
 
     template <class = metal::sampler> __INGOT_INLINE metal::sampler sampler(int parameter) const {
@@ -135,12 +145,12 @@ private:
         return {(size.x * size.y * size.z + width - 1) / width};
     }
 
-    template <class T> static constexpr ulong readable_bytes() {
-        if constexpr (__is_reference(T)) {
-            return sizeof(T) <= early_read_limit ? sizeof(T) : 0;
-        } else {
-            return 0;
-        }
+    /* What may be read early must be there even if it is unbound, and then reads as zero. */
+    template <class T> __INGOT_INLINE const T *constant_memory(int parameter) const {
+        constexpr ulong readable = sizeof(T) <= early_read_limit ? sizeof(T) : 0;
+        void *pointer = readable && !slot(parameter) ? (void *)unbound_reference
+                                                     : device_pointer(slot(parameter));
+        return (const T *)__ingot_constant(pointer, readable);
     }
 
     template <class T> static __INGOT_INLINE T bound_to(const void *pointer) {
@@ -176,13 +186,19 @@ extern "C" __INGOT_INLINE void __ingot_invoke(const __ingot::invocation &self) {
 }
 
 /* The passes know the parameters by name. Being weak keeps it whole until they have seen it. */
-extern "C" __attribute__((weak)) void __ingot_thread(__ingot::group_memory *context,
-                                                     const ingot_abi_launch *__restrict launch,
-                                                     uint group_x, uint group_y, uint group_z,
-                                                     uint simdgroup, uint index, uint x, uint y,
-                                                     uint z, uint grid_x) {
-    __ingot_invoke(
-        {context, *launch, {group_x, group_y, group_z}, simdgroup, index, {x, y, z}, grid_x});
+extern "C" __attribute__((weak)) void
+__ingot_thread(__ingot::group_memory *context, __ingot::exchange *exchange,
+               const ingot_abi_launch *__restrict launch, uint group_x, uint group_y, uint group_z,
+               uint simdgroup, uint index, uint x, uint y, uint z, uint grid_x, uint format) {
+    __ingot_invoke({context,
+                    exchange,
+                    *launch,
+                    {group_x, group_y, group_z},
+                    simdgroup,
+                    index,
+                    {x, y, z},
+                    grid_x,
+                    format});
 }
 
 #endif

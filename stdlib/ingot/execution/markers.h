@@ -14,7 +14,8 @@ enum stop_kind : int {
     stop_loop,         /* for the lanes that are still on a loop's previous trip */
     stop_polling_loop, /* the same, in a loop that may be waiting for another SIMD-group */
     stop_poll,         /* to let others run, in any other loop that may be waiting for them */
-    stop_barrier       /* for the whole group */
+    stop_barrier,      /* for the whole group */
+    stop_shuffle       /* an exchange in which extra lanes would change nothing */
 };
 
 /* On the CPU, what is done once for all the lanes that go on from a stop. */
@@ -36,6 +37,10 @@ const __ingot::invocation *__ingot_context();
 
 /* On the CPU the variable is placed after `base`. */
 void *__ingot_threadgroup_variable(char *base, ulong bytes, ulong alignment);
+
+/* Sets the bit of a slot that holds a texture of reals in __ingot_texture_slots. */
+void __ingot_list_texture(int slot);
+extern const ulong __ingot_texture_slots;
 
 /* The second tells whether the kernel calls the first anywhere. */
 void __ingot_expose_matrix_layout();

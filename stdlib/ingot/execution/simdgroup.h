@@ -46,8 +46,10 @@ template <uint Width, class T> __INGOT_INLINE T part_shuffle(T value, uint rank)
 
 /* A lane whose source would be outside its part keeps its own value. */
 template <uint Width, bool Up, class T> __INGOT_INLINE T part_shift(T value, uint delta) {
-    if constexpr (Width == simd_width) {
-        return Up ? shuffle_up(value, delta) : shuffle_down(value, delta);
+    if constexpr (Width == simd_width && Up) {
+        return shuffle_up(value, delta);
+    } else if constexpr (Width == simd_width) {
+        return shuffle_down(value, delta);
     } else {
         uint rank = own_lane() % Width + (Up ? -delta : delta);
         return shuffle(value, rank < Width ? within_part(Width, rank) : own_lane());

@@ -99,3 +99,26 @@ kernel void wait_for_turn(device uint *order, uint lane [[thread_index_in_simdgr
         order[simdgroups + simdgroup] = atomic_fetch_add_explicit(&turn, 1, memory_order_relaxed);
     }
 }
+
+/* Metal promises nothing of this, but real scans are written so. */
+kernel void read_idle_lanes(device float4 *sums, uint lane [[thread_index_in_simdgroup]]) {
+    float2 pair = float2(lane, 1);
+    uint count = 1;
+    if (lane >= 1) {
+        pair += simd_shuffle_up(pair, 1);
+        count += simd_shuffle_up(count, 1);
+    }
+    for (uint step = 2; step < 32; step *= 2) {
+        if (lane >= step) {
+            pair += simd_shuffle_up(pair, step);
+        }
+        count += lane < step ? 0 : simd_shuffle_up(count, step);
+    }
+    float turned;
+    if (lane < 16) {
+        turned = simd_shuffle_down(pair.x, 16);
+    } else {
+        turned = -simd_shuffle_xor(pair.y, 16);
+    }
+    sums[lane] = float4(pair, count, turned);
+}

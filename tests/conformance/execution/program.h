@@ -26,7 +26,7 @@ typedef enum statement_kind {
 /* What decides a condition or a count of trips. */
 typedef enum decider { BY_NOTHING, BY_SEED, BY_U, BY_SIMDGROUP, BY_ROW, BY_H, DECIDERS } decider;
 
-typedef enum exchange_form { BALLOT, SUM, PREFIX, FIRST, EXCHANGE_FORMS } exchange_form;
+typedef enum exchange_form { BALLOT, SUM, PREFIX, FIRST, ITSELF, EXCHANGE_FORMS } exchange_form;
 typedef enum loop_form { LOOP_FOR, LOOP_WHILE, LOOP_DO, LOOP_ENDLESS, LOOP_FORMS } loop_form;
 
 typedef struct statement {

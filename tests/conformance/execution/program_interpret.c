@@ -46,6 +46,7 @@ static uint32_t choice(const machine *self, const statement *at, int t) {
 static void exchange(machine *self, const statement *at, mask active) {
     uint32_t results[MOST_THREADS][EXCHANGE_FORMS] = {0};
     for (int t = 0; t < self->count; t++) {
+        results[t][ITSELF] = self->h[t];
         for (int other = t | (LANES - 1); other >= t / LANES * LANES; other--) {
             if (has(active, other)) {
                 results[t][BALLOT] |= self->h[other] >> 31 << (other % LANES);

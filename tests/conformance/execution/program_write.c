@@ -62,9 +62,9 @@ static void put_branch(writer *self, const statement *at) {
 }
 
 static void put_block(writer *self, const statement *at) {
-    static const char *const exchanges[] = {"uint(ulong(simd_ballot(t.h >> 31)))", "simd_sum(t.h)",
-                                            "simd_prefix_exclusive_sum(t.h)",
-                                            "simd_broadcast_first(t.h)"};
+    static const char *const exchanges[] = {
+        "uint(ulong(simd_ballot(t.h >> 31)))", "simd_sum(t.h)", "simd_prefix_exclusive_sum(t.h)",
+        "simd_broadcast_first(t.h)", "simd_shuffle(t.h, t.index % 32)"};
     for (; at; at = at->next) {
         if (at->kind == STATEMENT_MIX) {
             put(self, "t.u = t.u * %uu + 1; t.h = (t.h ^ t.u) * %uu;\n", at->salt, at->salt);

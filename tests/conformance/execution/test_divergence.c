@@ -35,6 +35,21 @@ static void lanes_meet_after_branches_loops_and_calls(void **state) {
     }
 }
 
+static void a_shuffle_may_read_a_lane_that_a_branch_has_just_left_out(void **state) {
+    (void)state;
+    float(*sums)[4] = shared_alloc(sizeof *sums * 32);
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "read_idle_lanes"),
+                             ingot_threads(32, 1, 1), INGOT_ARGS(ingot_buffer(sums))));
+    assert_ok(ingot_wait(test_queue));
+    for (int lane = 0; lane < 32; lane++) {
+        const int expected[] = {lane * (lane + 1) / 2, lane + 1, lane + 1,
+                                lane < 16 ? (lane + 16) * (lane + 17) / 2 : 15 - lane};
+        for (int i = 0; i < 4; i++) {
+            assert_true(sums[lane][i] == (float)expected[i]);
+        }
+    }
+}
+
 static void lanes_take_turns_at_a_lock_in_a_voting_loop(void **state) {
     (void)state;
     enum { LOCKS = 5, EACH = 333 };
@@ -101,6 +116,7 @@ static void random_programs_give_what_lockstep_gives(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lanes_meet_after_branches_loops_and_calls),
+        cmocka_unit_test(a_shuffle_may_read_a_lane_that_a_branch_has_just_left_out),
         cmocka_unit_test(lanes_take_turns_at_a_lock_in_a_voting_loop),
         cmocka_unit_test(a_simdgroup_may_wait_for_another),
         cmocka_unit_test(random_programs_give_what_lockstep_gives)};

@@ -7,13 +7,14 @@
 #pragma once
 
 #include <ingot/execution/cpu/runtime.h>
-#include <ingot/execution/invocation.h>
+#include <ingot/execution/formats.h>
 
 namespace __ingot {
 
 /* src/compiler/codegen/region.c reads the members by their offsets. */
 struct run {
     group_memory *memory;
+    exchange *lanes;
     const ingot_abi_launch *launch;
     char *frame;
     uint *states;
@@ -23,6 +24,7 @@ struct run {
     uint index, x, grid_x; /* of the first thread */
     uint place;            /* of the first thread, in the frame */
     uint count;
+    uint format;
 };
 
 struct state {
@@ -78,6 +80,7 @@ struct group_runner {
         next.place = __ingot_traits.by_simdgroup ? index % simd_width : index;
         next.frame = (char *)next.memory + __INGOT_GROUP_MEMORY__;
         if (__ingot_traits.by_simdgroup && __ingot_traits.stop_count) {
+            next.lanes = &next.memory->exchanges[next.simdgroup];
             next.frame += ulong(next.simdgroup) * __ingot_traits.frame_bytes;
         }
         __ingot_states[state].region(next);
@@ -190,9 +193,16 @@ struct group_runner {
         }
     }
 
+    /* With a copy of its own, each version keeps its format in sight of the optimiser. */
+    static __INGOT_INLINE void run_unstopping(group_runner copy, uint format) {
+        copy.next.format = format;
+        copy.sweep(true);
+    }
+
     __INGOT_INLINE void run_group() {
         if (__ingot_traits.stop_count == 0) {
-            sweep(true);
+            choose_version(*next.launch,
+                           [&](uint format) __INGOT_LAMBDA { run_unstopping(*this, format); });
         } else if (__ingot_traits.by_simdgroup) {
             run_simdgroups();
         } else {
@@ -217,7 +227,7 @@ extern "C" void __ingot_poll(const __ingot::invocation *self, uint position) {
 extern "C" __attribute__((visibility("default"))) void
 ingot_entry(const ingot_abi_launch *launch, ulong first_group, ulong group_count, void *scratch) {
     using namespace __ingot;
-    group_runner runner = {{(group_memory *)scratch, launch}};
+    group_runner runner = {{(group_memory *)scratch, nullptr, launch}};
     attribute &group = runner.next.group;
     ulong row = first_group / launch->groups[0];
     group = {uint(first_group % launch->groups[0]), uint(row % launch->groups[1]),

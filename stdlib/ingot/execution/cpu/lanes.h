@@ -7,8 +7,7 @@
 namespace __ingot {
 
 __INGOT_INLINE exchange &own_exchange() {
-    const invocation &self = *__ingot_context();
-    return self.memory->exchanges[self.simdgroup];
+    return *__ingot_context()->lanes;
 }
 
 /* Calls of this are cheaper to compile than the loops that they stand for. */
@@ -75,6 +74,20 @@ template <int Width, class Operation, class T> void reduce_lanes(exchange &share
     }
 }
 
+/* Calls `visit` with each lane of `members` and its rank among them. */
+template <int Width, class Visit>
+__INGOT_INLINE void for_each_member(uint first, uint members, Visit visit) {
+    if (Width == simd_width && members == ~0u) {
+        for (int rank = 0; rank < Width; rank++) {
+            visit(first + rank, rank);
+        }
+        return;
+    }
+    for (int rank = 0; members; members &= members - 1) {
+        visit(__builtin_ctz(members), rank++);
+    }
+}
+
 /* Each active lane takes in the one 1, 2, 4... active places below it, as on NVIDIA. */
 template <int Width, bool Inclusive, class Operation, class T>
 void scan_lanes(exchange &shared, uint lanes) {
@@ -85,9 +98,9 @@ void scan_lanes(exchange &shared, uint lanes) {
             sums[i] = Operation::template neutral<T>();
         }
         T *own = sums + Width;
-        for (uint left = members, rank = 0; left; left &= left - 1) {
-            own[rank++] = take<T>(shared.operands, __builtin_ctz(left));
-        }
+        for_each_member<Width>(first, members, [&](uint lane, int rank) __INGOT_LAMBDA {
+            own[rank] = take<T>(shared.operands, lane);
+        });
 #pragma unroll
         for (int step = 1; step < Width; step *= 2) {
             for (int i = Width - 1; i >= 0; i--) {
@@ -95,14 +108,17 @@ void scan_lanes(exchange &shared, uint lanes) {
             }
         }
         own[-1] = Operation::template identity<T>();
-        for (uint left = members, rank = 0; left; left &= left - 1) {
-            post(shared.results, __builtin_ctz(left), own[int(rank++) - !Inclusive]);
-        }
+        for_each_member<Width>(first, members, [&](uint lane, int rank) __INGOT_LAMBDA {
+            post(shared.results, lane, own[rank - !Inclusive]);
+        });
     }
 }
 
 template <class T> __INGOT_INLINE T shuffle(T value, uint source) {
-    return collect<T>(publish<word_count<T>>, value, source % simd_width);
+    post(own_exchange().operands, own_lane(), value);
+    /* Until the shuffle has its final place, LLVM must not know enough to drop the remainder. */
+    uint zero = __ingot_stop(stop_shuffle, publish<word_count<T>>);
+    return take<T>(own_exchange().results, (source + zero) % simd_width);
 }
 
 template <class T> __INGOT_INLINE T shuffle_xor(T value, uint mask) {

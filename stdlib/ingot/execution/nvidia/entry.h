@@ -1,7 +1,7 @@
 /* The entry point on NVIDIA, and how lanes that have parted find each other again. */
 #pragma once
 
-#include <ingot/execution/invocation.h>
+#include <ingot/execution/formats.h>
 #include <ingot/execution/nvidia/numbering.h>
 
 namespace __ingot {
@@ -11,9 +11,10 @@ struct launch_block {
     ulong slots[__INGOT_PARAMETERS__];
 };
 
-/* Exact for operands up to 1024, and a fraction of the cost of an integer division. */
+/* Exact for operands up to 1024. Adding 2^23 leaves the whole part in the low bits. */
 __INGOT_INLINE uint small_quotient(uint dividend, uint divisor) {
-    return __nvvm_f2ui_rz((float(dividend) + 0.5f) * __nvvm_rcp_approx_ftz_f(float(divisor)));
+    float reciprocal = __nvvm_rcp_approx_ftz_f(float(divisor));
+    return bit_cast<uint>(__nvvm_fma_rz_f(float(dividend) + 0.5f, reciprocal, 0x1p23f)) % 1024;
 }
 
 } // namespace __ingot
@@ -46,18 +47,22 @@ extern "C" __attribute__((nvptx_kernel)) void ingot_entry(const __ingot::launch_
                        __nvvm_read_ptx_sreg_ctaid_y() + launch.first_group[1],
                        __nvvm_read_ptx_sreg_ctaid_z() + launch.first_group[2]};
     uint width = group_extent(launch, 0, group.x);
+    uint height = group_extent(launch, 1, group.y);
     uint index = metal_index(__nvvm_read_ptx_sreg_tid_x());
-    attribute local = {index, 0, 0};
-    /* The first row, which is all of most groups, needs no division. */
-    if (index >= width) {
-        uint height = group_extent(launch, 1, group.y);
-        uint row = small_quotient(index, width);
-        uint z = small_quotient(row, height);
-        local = {index - row * width, row - z * height, z};
-        if (z >= group_extent(launch, 2, group.z)) {
+    uint row = small_quotient(index, width);
+    attribute local = {index - row * width, row, 0};
+    if (__builtin_expect(index >= width * height, 0)) {
+        local.z = small_quotient(row, height);
+        local.y = row - local.z * height;
+        if (local.z >= group_extent(launch, 2, group.z)) {
             return;
         }
     }
-    __ingot_thread(nullptr, &launch, group.x, group.y, group.z, index / simd_width, index, local.x,
-                   local.y, local.z, group.x * launch.group_size[0] + local.x);
+    __builtin_assume(local.x < INGOT_ABI_MAX_THREADS);
+    __builtin_assume(local.y < INGOT_ABI_MAX_THREADS);
+    choose_version(launch, [&](uint format) __INGOT_LAMBDA {
+        [[clang::nomerge]] __ingot_thread(nullptr, nullptr, &launch, group.x, group.y, group.z,
+                                          index / simd_width, index, local.x, local.y, local.z,
+                                          group.x * launch.group_size[0] + local.x, format);
+    });
 }

@@ -39,19 +39,19 @@ template <route Route, class T> __INGOT_INLINE T move_value(uint mask, T value, 
 }
 
 template <class T> __INGOT_INLINE T shuffle(T value, uint source) {
-    return move_value<route::from>(meet(), value, source);
+    return move_value<route::from>(__ingot_stop(stop_shuffle, nullptr), value, source);
 }
 
 template <class T> __INGOT_INLINE T shuffle_xor(T value, uint mask) {
-    return move_value<route::across>(meet(), value, mask);
+    return move_value<route::across>(__ingot_stop(stop_shuffle, nullptr), value, mask);
 }
 
 template <class T> __INGOT_INLINE T shuffle_down(T value, uint delta) {
-    return move_value<route::down>(meet(), value, delta);
+    return move_value<route::down>(__ingot_stop(stop_shuffle, nullptr), value, delta);
 }
 
 template <class T> __INGOT_INLINE T shuffle_up(T value, uint delta) {
-    return move_value<route::up>(meet(), value, delta);
+    return move_value<route::up>(__ingot_stop(stop_shuffle, nullptr), value, delta);
 }
 
 __INGOT_INLINE uint ballot(bool vote) {
