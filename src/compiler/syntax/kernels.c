@@ -36,8 +36,22 @@ static span inside_angles(token *opener, token *end) {
     return opener < end ? (span){opener + 1, end - is(end - 1, ">")} : (span){0};
 }
 
-/* False if the template cannot take the arguments, as far as their number and literals tell. */
-static bool takes_arguments(const declaration *primary, const declaration *instantiation) {
+/* Whether one of them is plainly a type, and the other plainly a value. */
+static bool is_wrong_sort(const unit *self, span parameter, span argument) {
+    const token *first = argument.first;
+    if (is_any(parameter.first, "typename class") && !is_any(parameter.first + 2, ":: <")) {
+        return first->kind == TOKEN_NUMBER || is_any(first, "true false");
+    }
+    const declaration *named = self->by_symbol[first->symbol];
+    bool is_type =
+        is_any(first, "bool char uchar short ushort int uint long ulong half bfloat float") ||
+        (named && (named->kind == DECLARATION_CLASS || named->kind == DECLARATION_ALIAS));
+    return is_type && argument.end == first + 1 && !is(parameter.first, "template");
+}
+
+/* False if the template plainly cannot take the arguments. */
+static bool takes_arguments(const unit *self, const declaration *primary,
+                            const declaration *instantiation) {
     span parameters = inside_angles(primary->header.first + 1, primary->header.end);
     span arguments = inside_angles(instantiation->name + 1, instantiation->full_name.end);
     while (!is_empty(parameters)) {
@@ -48,10 +62,7 @@ static bool takes_arguments(const declaration *primary, const declaration *insta
         if (is_empty(arguments)) {
             return instantiation->parameters || find_outermost(parameter, "=") < parameter.end;
         }
-        const token *argument = take_parameter(&arguments).first;
-        bool is_literal = argument->kind == TOKEN_NUMBER || is_any(argument, "true false");
-        if (is_literal && is_any(parameter.first, "typename class") &&
-            !is_any(parameter.first + 2, ":: <")) {
+        if (is_wrong_sort(self, parameter, take_parameter(&arguments))) {
             return false;
         }
     }
@@ -71,7 +82,7 @@ static declaration *find_primary(const unit *self, const declaration *instantiat
         }
         bool fits =
             !instantiation->parameters || count_parameters(instantiation) == count_parameters(each);
-        int score = (takes_arguments(each, instantiation) * 16) + (fits * 8) +
+        int score = (takes_arguments(self, each, instantiation) * 16) + (fits * 8) +
                     ((strcmp(each->scope, instantiation->scope) == 0) * 4) + (each->is_kernel * 2) +
                     (each->body != NULL);
         if (score > best_score) {
