@@ -4,9 +4,9 @@
 
 #include "backends/cuda/encode.h"
 #include "backends/cuda/memory.h"
+#include "backends/cuda/values.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct cuda_queue {
     cuda_stream stream;
@@ -14,12 +14,7 @@ typedef struct cuda_queue {
     ledger book;
     span_set used;
     span_set written;
-
-    /* Batches run in order, so one block serves them all. */
-    uint64_t value_block;
-    size_t value_capacity;
-    text values;
-    text uploaded; /* what the block holds */
+    value_block values;
 } cuda_queue;
 
 /* A batch's `native`. */
@@ -46,26 +41,15 @@ ingot_status cuda_create_queue(void *device, void **created) {
     return INGOT_OK;
 }
 
-static void free_value_block(cuda_queue *queue) {
-    if (queue->value_block) {
-        cuda.cuMemFreeAsync(queue->value_block, queue->stream.handle);
-    }
-    queue->value_block = 0;
-    queue->value_capacity = 0;
-    queue->uploaded.length = 0;
-}
-
 void cuda_destroy_queue(void *native) {
     cuda_queue *queue = native;
     ledger_close(queue->stream.device->shared, &queue->book);
     cuda_enter(queue->stream.device);
-    free_value_block(queue);
+    value_block_free(&queue->values, &queue->stream);
     cuda_stream_close(&queue->stream);
     cuda_leave(INGOT_OK);
     span_set_free(&queue->used);
     span_set_free(&queue->written);
-    text_free(&queue->values);
-    text_free(&queue->uploaded);
     free(queue);
 }
 
@@ -89,36 +73,6 @@ static ingot_status lend_shared_buffers(cuda_queue *queue, const memory_use *use
     state->borrowed = true;
     return coherence_lend(queue->stream.device->shared, &queue->book, &queue->used,
                           &queue->written);
-}
-
-static ingot_status grow_value_block(cuda_queue *queue, size_t bytes) {
-    free_value_block(queue);
-    TRY(cuda_reserve(queue->stream.device, (int64_t)bytes, &queue->value_block));
-    queue->value_capacity = bytes;
-    return cuda_stream_follow(&queue->stream, &queue->stream.device->service);
-}
-
-static ingot_status upload_values(cuda_queue *queue, const command *commands) {
-    text *values = &queue->values;
-    values->length = 0;
-    values->failed = false;
-    cuda_gather_values(commands, values);
-    TRY(text_status(values));
-    /* A loop often commits the same values again. */
-    if (values->length == 0 || (values->length == queue->uploaded.length &&
-                                memcmp(values->data, queue->uploaded.data, values->length) == 0)) {
-        return INGOT_OK;
-    }
-    if (values->length > queue->value_capacity) {
-        TRY(grow_value_block(queue, values->capacity));
-    }
-    /* The driver has read pageable memory by the time it returns. */
-    TRY(CUDA_CALL(cuMemcpyHtoDAsync, queue->value_block, values->data, values->length,
-                  queue->stream.handle));
-    text spare = queue->uploaded;
-    queue->uploaded = *values;
-    *values = spare;
-    return INGOT_OK;
 }
 
 static ingot_status reserve_statuses(cuda_device *device, const command *commands,
@@ -151,8 +105,8 @@ static ingot_status start_batch(cuda_queue *queue, command_batch *batch, bool aw
     TRY(lend_shared_buffers(queue, batch->uses, state));
     TRY(reserve_statuses(queue->stream.device, batch->commands, state));
     TRY(follow_service(queue));
-    TRY(upload_values(queue, batch->commands));
-    cuda_encode(&queue->stream, batch->commands, queue->value_block, state->statuses,
+    TRY(value_block_upload(&queue->values, &queue->stream, batch->commands));
+    cuda_encode(&queue->stream, batch->commands, queue->values.address, state->statuses,
                 &batch->failed);
     if (awaited) {
         return INGOT_OK;

@@ -1,6 +1,7 @@
 #include "backends/mirror/coherence.h"
 
 #include "backends/mirror/fetch.h"
+#include "backends/mirror/track.h"
 #include "base/status.h"
 
 #include <stdlib.h>
@@ -127,7 +128,7 @@ static ingot_status show_results(coherence *self, const span *owed, int64_t coun
     transfer_begin(&self->mover, TRANSFER_PULL);
     for (int64_t i = 0; i < count; i++) {
         if (owed[i].buffer->mode == SHARING_FETCH) {
-            fetch_expire(owed[i]);
+            fetch_expire(self, owed[i]);
         } else {
             mirror_move(self, owed[i].buffer, owed[i].begin, owed[i].end);
         }
@@ -175,31 +176,14 @@ void ledger_close(coherence *self, ledger *book) {
     span_set_free(&book->owed);
 }
 
-typedef struct push_target {
-    coherence *shared;
-    const mirror *buffer;
-} push_target;
-
-static void push_run(void *context, int64_t begin, int64_t end) {
-    const push_target *target = context;
-    mirror_move(target->shared, target->buffer, begin, end);
-}
-
 static void push_changes(coherence *self, span range) {
     if (range.buffer->mode == SHARING_FETCH) {
         fetch_push(self, range);
-        return;
+    } else if (range.buffer->mode == SHARING_TRACK) {
+        track_push(self, range);
+    } else {
+        mirror_move(self, range.buffer, range.begin, range.end);
     }
-    if (range.buffer->mode == SHARING_TRACK) {
-        range.begin -= range.begin % WATCH_GRANULE;
-        range.end = round_up(range.end, WATCH_GRANULE);
-        push_target target = {self, range.buffer};
-        if (watcher_take_written(&self->watch, &range.buffer->watched, range.begin, range.end,
-                                 push_run, &target) == INGOT_OK) {
-            return;
-        }
-    }
-    mirror_move(self, range.buffer, range.begin, range.end);
 }
 
 static ingot_status note_writes(coherence *self, ledger *book, const span_set *written) {

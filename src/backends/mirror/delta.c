@@ -37,11 +37,17 @@ static void apply_words(unsigned char *target, const unsigned char *delta, size_
 #ifdef __x86_64__
 #include <immintrin.h>
 
+/* The processor's own prefetcher stops at each page. These go to the second-level cache, which
+ * keeps more misses in flight than the first. */
+enum { AHEAD = 2048 };
+
 /* Whole vectors only; returns how many bytes that was. */
 __attribute__((target("avx512bw"))) static size_t
 apply_vectors(unsigned char *target, const unsigned char *delta, size_t bytes) {
     size_t done = 0;
     for (; bytes - done >= sizeof(__m512i); done += sizeof(__m512i)) {
+        __builtin_prefetch(delta + done + AHEAD, 0, 2);
+        __builtin_prefetch(target + done + AHEAD, 0, 2);
         __m512i change = _mm512_loadu_si512(delta + done);
         __mmask64 changed = _mm512_test_epi8_mask(change, change);
         __m512i before = _mm512_maskz_loadu_epi8(changed, target + done);

@@ -1,7 +1,18 @@
 #include "backends/mirror/fetch.h"
 
+#include <string.h>
+
 /* A granule's state. A new one is hidden, and equal to the device's. */
-enum { SHOWN = 1, WRITTEN = 2, STALE = 4 };
+enum {
+    SHOWN = 1,
+    WRITTEN = 2,
+    STALE = 4,
+    READ_BEFORE = 8,
+    WRITTEN_BEFORE = 16,
+    SPARED = 32 /* during one push or expiry, for a habit */
+};
+
+enum { HABIT_LENGTH = 32 };
 
 /* A scan from start to end doubles what each fault brings, up to this many granules. */
 enum { WIDEST_WINDOW = 512 };
@@ -17,9 +28,21 @@ static run runs_over(span range) {
     return (run){.end = range.begin / WATCH_GRANULE, .limit = divide_up(range.end, WATCH_GRANULE)};
 }
 
+enum { SKIP = sizeof(uint64_t) };
+
+static bool none_has(const unsigned char *granules, int state) {
+    uint64_t states = 0;
+    memcpy(&states, granules, sizeof states);
+    return (states & (UINT64_C(0x0101010101010101) * (unsigned)state)) == 0;
+}
+
 /* Moves on to the next run of granules whose state, under `mask`, is `wanted`. */
 static bool next_run(const mirror *buffer, run *at, int mask, int wanted) {
     at->first = at->end;
+    while (wanted != 0 && at->first + SKIP <= at->limit &&
+           none_has(buffer->granules + at->first, wanted)) {
+        at->first += SKIP;
+    }
     while (at->first < at->limit && (buffer->granules[at->first] & mask) != wanted) {
         at->first++;
     }
@@ -41,24 +64,70 @@ static int64_t offset_of(int64_t granule) {
     return granule * WATCH_GRANULE;
 }
 
+/* Moves the range's habits that are in this state, and marks them as dealt with. */
+static void spare_habits(coherence *self, span range, int state) {
+    mirror *buffer = range.buffer;
+    run all = runs_over(range);
+    for (habit *kept = buffer->habits; kept < buffer->habits + MOST_HABITS; kept++) {
+        int *left = state == WRITTEN ? &kept->pushes_left : &kept->pulls_left;
+        if (*left > 0 && kept->granule >= all.end && kept->granule < all.limit &&
+            (buffer->granules[kept->granule] & (state | SPARED)) == state) {
+            --*left;
+            buffer->granules[kept->granule] |= SPARED;
+            mirror_move(self, buffer, offset_of(kept->granule), offset_of(kept->granule + 1));
+        }
+    }
+}
+
+static void unmark_habits(mirror *buffer, int cleared) {
+    for (int i = 0; i < MOST_HABITS; i++) {
+        unsigned char *state = &buffer->granules[buffer->habits[i].granule];
+        *state &= (unsigned char)~(*state & SPARED ? SPARED | cleared : 0);
+    }
+}
+
 void fetch_push(coherence *self, span range) {
     mirror *buffer = range.buffer;
-    for (run at = runs_over(range); next_run(buffer, &at, WRITTEN, WRITTEN);) {
+    spare_habits(self, range, WRITTEN);
+    for (run at = runs_over(range); next_run(buffer, &at, WRITTEN | SPARED, WRITTEN);) {
         /* First, so that a write which the push misses faults. */
         watcher_protect(&self->watch, &buffer->watched, offset_of(at.first), offset_of(at.end),
                         false);
         change_state(buffer, at, WRITTEN, 0);
         mirror_move(self, buffer, offset_of(at.first), offset_of(at.end));
     }
+    unmark_habits(buffer, 0);
 }
 
-void fetch_expire(span range) {
+void fetch_expire(coherence *self, span range) {
     mirror *buffer = range.buffer;
     run all = runs_over(range);
-    for (run at = all; next_run(buffer, &at, SHOWN, SHOWN);) {
+    spare_habits(self, range, SHOWN);
+    for (run at = all; next_run(buffer, &at, SHOWN | SPARED, SHOWN);) {
         watcher_hide(&buffer->watched, offset_of(at.first), offset_of(at.end));
+        change_state(buffer, at, SHOWN, 0);
     }
-    change_state(buffer, (run){.first = all.end, .end = all.limit}, SHOWN, STALE);
+    change_state(buffer, (run){.first = all.end, .end = all.limit}, 0, STALE);
+    unmark_habits(buffer, STALE);
+}
+
+/* The second fault of a kind on a granule makes a habit of it, if there is room for one. */
+static void note_fault(mirror *buffer, int64_t granule, bool write) {
+    unsigned char *state = &buffer->granules[granule];
+    bool reads_again = (*state & STALE) && (*state & READ_BEFORE);
+    bool writes_again = write && (*state & WRITTEN_BEFORE);
+    *state |= (*state & STALE ? READ_BEFORE : 0) | (write ? WRITTEN_BEFORE : 0);
+    habit *slot = NULL;
+    for (habit *kept = buffer->habits; kept < buffer->habits + MOST_HABITS; kept++) {
+        if (kept->granule == granule || (!slot && kept->pushes_left + kept->pulls_left == 0)) {
+            slot = kept;
+        }
+    }
+    if (slot && (reads_again || writes_again)) {
+        slot->granule = granule;
+        slot->pulls_left = reads_again ? HABIT_LENGTH : slot->pulls_left;
+        slot->pushes_left = writes_again ? HABIT_LENGTH : slot->pushes_left;
+    }
 }
 
 static run window_at(mirror *buffer, int64_t granule) {
@@ -82,6 +151,9 @@ static void serve_fault(coherence *self, mirror *buffer, page_fault fault) {
     const watched_block *block = &buffer->watched;
     int64_t granule = (int64_t)(fault.address - (uintptr_t)block->view) / WATCH_GRANULE;
     run window = window_at(buffer, granule);
+    if (buffer->window == 1) {
+        note_fault(buffer, granule, fault.write);
+    }
     pull_stale(self, buffer, window);
     if (!fault.present) {
         /* The system may have dropped a page that was shown. */

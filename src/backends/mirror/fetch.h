@@ -12,7 +12,7 @@ void *fetch_serve(void *shared);
 /* With the lock held: adds the written part of a range to the push in progress. */
 void fetch_push(coherence *self, span range);
 
-/* With the lock held: the host's copy of this range may be out of date. */
-void fetch_expire(span range);
+/* With the lock held: the host's copy of this range may be out of date. A pull is in progress. */
+void fetch_expire(coherence *self, span range);
 
 #endif

@@ -1,4 +1,4 @@
-/* What coherence.c and fetch.c share. */
+/* What coherence.c and the modes share. */
 #ifndef INGOT_BACKENDS_MIRROR_STATE_H
 #define INGOT_BACKENDS_MIRROR_STATE_H
 
@@ -10,6 +10,16 @@
 
 /* Each takes two of the 65,530 mappings that a process has; buffers past these are copied. */
 enum { MOST_WATCHED = 8192 };
+
+/* A granule that the host keeps coming back to. For so many commits or waits it is simply moved,
+ * which is quicker than a fault; then it must fault again to show that it is still wanted. */
+typedef struct habit {
+    int64_t granule;
+    int pushes_left;
+    int pulls_left;
+} habit;
+
+enum { MOST_HABITS = 4 };
 
 struct mirror {
     sharing_mode mode; /* SHARING_COPY, SHARING_TRACK or SHARING_FETCH */
@@ -27,6 +37,7 @@ struct mirror {
     unsigned char *granules;
     int64_t window_end; /* of the latest fault, in granules */
     int64_t window;
+    habit habits[MOST_HABITS];
 };
 
 struct coherence {

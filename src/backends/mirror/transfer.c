@@ -11,9 +11,9 @@
 #include <string.h>
 
 enum {
-    MOST_THREADS = 12,          /* enough to keep up with the bus */
+    MOST_THREADS = 24,          /* enough to keep up with the bus */
     BYTES_PER_THREAD = 1 << 18, /* less is quicker than waking one */
-    PIECES_PER_TASK = 4
+    PIECES_PER_TASK = 2
 };
 
 typedef struct host_job {
@@ -37,6 +37,15 @@ static void work_on_pieces(void *context, int64_t task, int member) {
     }
 }
 
+void transfer_share(transfer *self, int64_t threads, int64_t count, pool_task *task,
+                    void *context) {
+    if (threads > 1 && !self->pool && pool_create(0, &self->pool) != INGOT_OK) {
+        self->pool = NULL;
+    }
+    threads = min_i64(min_i64(threads, MOST_THREADS), pool_size(self->pool));
+    pool_share(self->pool, (int)max_i64(threads, 1), count, task, context);
+}
+
 /* Stages the pieces of a push, or applies those of a pull. */
 static void do_host_part(transfer *self, transfer_lane *lane) {
     int64_t bytes = 0;
@@ -46,13 +55,9 @@ static void do_host_part(transfer *self, transfer_lane *lane) {
     }
     self->moved_bytes += bytes;
     host_job job = {.lane = lane, .direction = self->direction};
-    int64_t threads = min_i64(bytes / BYTES_PER_THREAD, MOST_THREADS);
-    if (threads > 1 && !self->pool && pool_create(0, &self->pool) != INGOT_OK) {
-        self->pool = NULL;
-    }
     if (bytes > 0) {
-        pool_share(self->pool, (int)max_i64(min_i64(threads, pool_size(self->pool)), 1),
-                   divide_up(lane->pieces, PIECES_PER_TASK), work_on_pieces, &job);
+        transfer_share(self, bytes / BYTES_PER_THREAD, divide_up(lane->pieces, PIECES_PER_TASK),
+                       work_on_pieces, &job);
     }
     lane->pieces = 0;
 }

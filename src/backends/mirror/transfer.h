@@ -25,6 +25,9 @@ typedef struct transfer {
     transfer_lane lanes[STAGE_COUNT];
 } transfer;
 
+/* Runs tasks on up to `threads` of the threads that do the host's part of transfers. */
+void transfer_share(transfer *self, int64_t threads, int64_t count, pool_task *task, void *context);
+
 void transfer_begin(transfer *self, transfer_direction direction);
 
 /* `twin` may be 0 in a push. */

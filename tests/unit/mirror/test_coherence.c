@@ -90,6 +90,24 @@ static void a_small_read_fetches_little(void **state) {
     end();
 }
 
+static void a_habit_ends_when_the_host_drops_it(void **state) {
+    begin(state, MEDIUM);
+    for (int round = 1; round < 200; round++) {
+        if (round == 150) {
+            device.pushed_bytes = device.pulled_bytes = 0;
+        }
+        if (round < 100) {
+            buffer.host[0] = (unsigned char)round;
+        }
+        commit(true);
+        buffer.device[MEDIUM / 2] = (unsigned char)(buffer.device[0] + round);
+        model_wait(&device, &book);
+        assert_true(round >= 100 || buffer.host[MEDIUM / 2] == 2 * round);
+    }
+    assert_int_equal(device.pushed_bytes + device.pulled_bytes, 0);
+    end();
+}
+
 static void system_calls_work_on_buffers(void **state) {
     begin(state, MEDIUM);
     FILE *file = tmpfile();
@@ -233,6 +251,7 @@ int main(void) {
         IN_EACH_MODE(only_changes_come_down),
         IN_MODE(a_small_read_fetches_little, SHARING_FETCH),
         IN_MODE(a_small_read_fetches_little, SHARING_FETCH_USER),
+        IN_MODE(a_habit_ends_when_the_host_drops_it, SHARING_FETCH_USER),
         IN_MODE(system_calls_work_on_buffers, SHARING_FETCH),
         IN_MODE(system_calls_work_on_buffers, SHARING_TRACK),
         IN_MODE(system_calls_work_on_buffers, SHARING_COPY),
