@@ -94,11 +94,9 @@ static inline int64_t bytes_of(const routine *self) {
 
 /* With a negative increment the first element is the last in memory. */
 static inline ingot_matrix vector_of(const routine *self, strided vector, int length) {
-    ingot_matrix column = matrix_of(self, true, (stored){vector.data, vector.increment}, length, 1);
-    if (vector.increment < 0) {
-        column.data = (char *)column.data - ((length - 1) * column.row_stride * bytes_of(self));
-    }
-    return column;
+    int64_t first = vector.increment < 0 ? (1 - (int64_t)length) * vector.increment : 0;
+    const char *data = (const char *)vector.data + (first * bytes_of(self));
+    return matrix_of(self, true, (stored){data, vector.increment}, length, 1);
 }
 
 #endif

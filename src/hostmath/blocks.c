@@ -1,55 +1,5 @@
-/* A product on one thread: cutting it into blocks that fit the caches.
- *
- * A block of A is packed to fill half of the second-level cache. The kernel sweeps it once for each
- * sliver of B, `tile_columns` wide, which the depth of the block keeps within the first level.
- * Packing also widens 16-bit types and hides awkward strides, and is skipped where it would not be
- * repaid. */
-#include "hostmath/product.h"
-
-typedef struct block_sizes {
-    int64_t rows;
-    int64_t columns;
-    int64_t depth;
-} block_sizes;
-
-static int64_t span_bytes(view of) {
-    int64_t elements = (abs_i64(of.row_stride) * (of.rows - 1)) +
-                       (abs_i64(of.column_stride) * (of.columns - 1)) + 1;
-    return elements * element_bytes(of.type);
-}
-
-bool reads_a_in_place(const hostmath *host, const kernel_table *kernels, const product *whole) {
-    if (whole->a.type != kernels->type || whole->a.row_stride != 1) {
-        return false;
-    }
-    return whole->c.columns <= 2 * kernels->tile_columns ||
-           span_bytes(whole->a) <= host->caches.level1;
-}
-
-bool reads_b_in_place(const hostmath *host, const kernel_table *kernels, const product *whole) {
-    if (whole->b.type != kernels->type) {
-        return false;
-    }
-    return whole->b.row_stride == 1 || span_bytes(whole->b) <= host->caches.level2 / 4;
-}
-
-static block_sizes choose_blocks(const team *crew, const product *whole) {
-    const kernel_table *kernels = crew->kernels;
-    const cache_sizes *caches = &crew->host->caches;
-    int64_t bytes = element_bytes(kernels->type);
-    int64_t a_capacity = min_i64(caches->level2 / 2, A_AREA_BYTES) / bytes;
-    int64_t b_capacity = min_i64(caches->level2 * 8, B_AREA_BYTES) / bytes;
-
-    int64_t deepest = clamp_i64(caches->level1 / 96 / 16 * 16, 16, 512);
-    int64_t depth = even_part(whole->a.columns, deepest, 16);
-    int64_t panel_count = max_i64(1, a_capacity / (depth * kernels->tile_rows));
-    int64_t slivers = b_capacity / (padded_step(kernels->type, depth) * kernels->tile_columns);
-    return (block_sizes){
-        .rows = even_part(whole->c.rows, panel_count * kernels->tile_rows, kernels->tile_rows),
-        .columns = even_part(whole->c.columns, max_i64(1, slivers) * kernels->tile_columns,
-                             kernels->tile_columns),
-        .depth = depth};
-}
+/* A product on one thread: choosing a kernel, and cutting the work into blocks for it. */
+#include "hostmath/blocking.h"
 
 static void multiply_block(const team *crew, const product *block, bool a_in_place) {
     const kernel_table *kernels = crew->kernels;
@@ -73,22 +23,20 @@ static void multiply_block(const team *crew, const product *block, bool a_in_pla
 }
 
 static void multiply_matrices(const team *crew, const product *whole) {
-    block_sizes size = choose_blocks(crew, whole);
-    bool a_in_place = reads_a_in_place(crew->host, crew->kernels, whole);
-    bool b_in_place = reads_b_in_place(crew->host, crew->kernels, whole);
+    blocking size = choose_blocking(crew, whole);
     for (int64_t column = 0; column < whole->c.columns; column += size.columns) {
         int64_t columns = min_i64(size.columns, whole->c.columns - column);
         range rows = band_rows(whole->band, whole->c.rows, column, columns);
         product strip = product_window(whole, 0, column, whole->c.rows, columns);
         for (int64_t term = 0; term < whole->a.columns; term += size.depth) {
             product slab = product_terms(&strip, term, min_i64(size.depth, strip.a.columns - term));
-            if (!b_in_place) {
+            if (!size.b_in_place) {
                 slab.b = pack_columns(crew, slab.b, EVERYTHING, b_area(crew));
             }
             for (int64_t row = rows.first; row < rows.end; row += size.rows) {
                 int64_t height = min_i64(size.rows, rows.end - row);
                 product block = product_window(&slab, row, 0, height, columns);
-                multiply_block(crew, &block, a_in_place);
+                multiply_block(crew, &block, size.a_in_place);
             }
         }
     }
@@ -108,11 +56,35 @@ static void multiply_by_vector(const team *crew, const product *whole) {
     }
 }
 
+/* C has a few columns, and A is read once, along its rows. */
+static void multiply_by_dots(const team *crew, double alpha, view a, view b, double beta, view c) {
+    int64_t bytes = min_i64(crew->host->caches.level2 / 8, B_AREA_BYTES / 2);
+    int64_t depth =
+        even_part(a.columns, max_i64(bytes / c.columns / element_bytes(a.type) / 16, 1) * 16, 16);
+    for (int64_t term = 0; term < a.columns; term += depth) {
+        product part = product_terms(&(product){alpha, beta, a, b, c, EVERYTHING}, term,
+                                     min_i64(depth, a.columns - term));
+        view columns =
+            b.row_stride == 1 ? part.b : pack_columns(crew, part.b, EVERYTHING, b_area(crew));
+        crew->kernels->multiply_dots(alpha, &part.a, &columns, part.beta, &c);
+    }
+}
+
 /* C is native, with contiguous columns. */
 static void multiply_directly(const team *crew, const product *whole) {
-    bool has_lines = whole->a.row_stride == 1 || whole->a.column_stride == 1;
-    if (whole->c.columns == 1 && has_lines && band_covers(whole->band, whole->c.rows, 1)) {
+    const kernel_table *kernels = crew->kernels;
+    view a = whole->a;
+    view b = whole->b;
+    view c = whole->c;
+    bool is_whole = band_covers(whole->band, c.rows, c.columns);
+    bool suits_dots = is_whole && a.type == kernels->type && a.columns >= 16 * kernels->lanes;
+    if (is_whole && c.columns == 1 && (a.row_stride == 1 || a.column_stride == 1)) {
         multiply_by_vector(crew, whole);
+    } else if (suits_dots && a.column_stride == 1 && c.columns <= 8) {
+        multiply_by_dots(crew, whole->alpha, a, b, whole->beta, c);
+    } else if (suits_dots && b.row_stride == 1 && c.rows <= max_i64(4, kernels->lanes * 3 / 4)) {
+        multiply_by_dots(crew, whole->alpha, transposed(b), transposed(a), whole->beta,
+                         transposed(c));
     } else {
         multiply_matrices(crew, whole);
     }

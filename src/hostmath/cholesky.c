@@ -1,12 +1,14 @@
-/* Cholesky factors. A large matrix is halved until one kernel can factor it in the cache, which
- * turns nearly all of the work into solves and products. Tiny ones go one to a vector lane. */
+/* Cholesky factors. One kernel factors what fits the cache, and tiny matrices go one to a vector
+ * lane. A large one looks right, a panel at a time, which turns nearly all of the work into
+ * products and packs each element fewer times than halving would. */
 #include "hostmath/copy.h"
 #include "hostmath/product.h"
 #include "hostmath/solve.h"
 
 #include <math.h>
+#include <stdalign.h>
 
-enum { LEAF_ORDER = 384, LARGEST_IN_LANES = 32 };
+enum { PANEL_WIDTH = 192, LARGEST_IN_CACHE = 384, LARGEST_IN_LANES = 32, LARGEST_ON_STACK = 32 };
 
 static void set_element(view matrix, int64_t row, int64_t column, double value) {
     void *element = element_at(matrix, row, column);
@@ -22,108 +24,86 @@ static double get_element(view matrix, int64_t row, int64_t column) {
     return matrix.type == INGOT_F64 ? *(const double *)element : *(const float *)element;
 }
 
-/* Returns the status. */
-static int64_t factor_matrix(const team *crew, view a, view factor) {
+/* Returns the status, here and below. */
+static int64_t factor_in_cache(const team *crew, const view *a, const view *factor) {
     const kernel_table *kernels = crew->kernels;
-    if (a.rows <= LEAF_ORDER) {
-        view work = pack_columns(crew, a, LOWER_TRIANGLE, b_area(crew));
-        int64_t status = kernels->factor(work.data, work.rows, work.column_stride);
-        kernels->unpack(1, work.data, work.column_stride, 0, &factor, LOWER_TRIANGLE);
-        return status;
-    }
-
-    int64_t cut = halve_order(kernels, a.rows);
-    int64_t rest = a.rows - cut;
-    view top = window(factor, 0, 0, cut, cut);
-    view below = window(factor, cut, 0, rest, cut);
-    view corner = window(factor, cut, cut, rest, rest);
-    int64_t status = factor_matrix(crew, window(a, 0, 0, cut, cut), top);
-    if (status != 0) {
-        return status;
-    }
-    solve(crew, &(triangular_system){.alpha = 1,
-                                     .a = top,
-                                     .b = transposed(window(a, cut, 0, rest, cut)),
-                                     .x = transposed(below)});
-    copy_band(crew, window(a, cut, cut, rest, rest), corner, LOWER_TRIANGLE);
-    multiply(crew, &(product){-1, 1, below, transposed(below), corner, LOWER_TRIANGLE});
-    status = factor_matrix(crew, corner, corner);
-    return status != 0 ? cut + status : 0;
+    return kernels->factor(a, factor, b_area(crew), padded_step(kernels->type, a->rows));
 }
 
-typedef struct cholesky_batch {
-    const ingot_matrix *a;
-    const ingot_matrix *factor;
-    int32_t *statuses;
-} cholesky_batch;
+static int64_t factor_in_panels(const team *crew, view a) {
+    const int64_t width = PANEL_WIDTH;
+    for (int64_t first = 0;; first += width) {
+        int64_t left = a.rows - first;
+        int64_t order = left <= LARGEST_IN_CACHE ? left : width;
+        view square = window(a, first, first, order, order);
+        int64_t status = factor_in_cache(crew, &square, &square);
+        if (status != 0 || order == left) {
+            return status != 0 ? first + status : 0;
+        }
+        view below = window(a, first + width, first, left - width, width);
+        view rest = window(a, first + width, first + width, below.rows, below.rows);
+        solve(crew,
+              &(triangular_system){
+                  {.diagonal_of_roots = true}, 1, square, transposed(below), transposed(below)});
+        multiply(crew, &(product){-1, 1, below, transposed(below), rest, LOWER_TRIANGLE});
+    }
+}
 
 static void factor_item(const team *crew, const void *context, int64_t index) {
     const cholesky_batch *batch = context;
+    view a = view_of(batch->a, index);
     view factor = view_of(batch->factor, index);
-    batch->statuses[index] = (int32_t)factor_matrix(crew, view_of(batch->a, index), factor);
+    if (a.rows <= LARGEST_IN_CACHE) {
+        batch->statuses[index] = (int32_t)factor_in_cache(crew, &a, &factor);
+    } else {
+        copy_band(crew, a, factor, LOWER_TRIANGLE);
+        batch->statuses[index] = (int32_t)factor_in_panels(crew, factor);
+    }
 }
 
-/* One row or column of the lower triangle, whichever lies together in memory, in several matrices;
- * and where it goes in a matrix of vectors. */
-typedef struct line {
-    view across_batch; /* a row for each matrix */
-    panels in_lanes;
-} line;
+typedef struct lane_plan {
+    cholesky_batch batch;
+    int64_t at_once;
+} lane_plan;
 
-static inline line line_of(const team *crew, const ingot_matrix *matrices, range group,
-                           int64_t index, int64_t step) {
-    const kernel_table *kernels = crew->kernels;
-    view first = view_of(matrices, group.first);
-    bool is_row = runs_along_rows(first);
-    int64_t column = is_row ? 0 : index;
-    int64_t vector_bytes = kernels->lanes * element_bytes(kernels->type);
-    return (line){.across_batch = {.data = element_at(first, index, column),
-                                   .rows = group.end - group.first,
-                                   .columns = is_row ? index + 1 : first.rows - index,
-                                   .row_stride = matrices->batch_stride,
-                                   .column_stride = is_row ? first.column_stride : first.row_stride,
-                                   .type = first.type},
-                  .in_lanes = {.data = a_area(crew) + ((index + column * step) * vector_bytes),
-                               .step = (is_row ? step : 1) * kernels->lanes,
-                               .panel_stride = kernels->tile_rows}};
-}
-
-static void factor_group(const team *crew, const void *context, int64_t index) {
-    const cholesky_batch *batch = context;
-    const kernel_table *kernels = crew->kernels;
-    int64_t order = batch->a->rows;
-    int64_t step = order | 1;
-    range group = {index * kernels->lanes, min_i64((index + 1) * kernels->lanes, batch->a->batch)};
-    for (int64_t i = 0; i < order; i++) {
-        line from = line_of(crew, batch->a, group, i, step);
-        kernels->pack(&from.across_batch, EVERYTHING, &from.in_lanes);
-    }
-    kernels->factor_lanes(a_area(crew), order, step, batch->statuses + group.first,
-                          group.end - group.first);
-    for (int64_t i = 0; i < order; i++) {
-        line to = line_of(crew, batch->factor, group, i, step);
-        kernels->unpack(1, to.in_lanes.data, to.in_lanes.step, 0, &to.across_batch, EVERYTHING);
-    }
+static void factor_in_lanes(const team *crew, const void *context, int64_t index) {
+    const lane_plan *plan = context;
+    int64_t first = index * plan->at_once;
+    crew->kernels->factor_lanes(&plan->batch, first,
+                                min_i64(plan->at_once, plan->batch.a->batch - first), a_area(crew));
 }
 
 ingot_status hostmath_cholesky(const hostmath *host, const ingot_matrix *a,
                                const ingot_matrix *factor, int32_t *statuses) {
     const kernel_table *kernels = kernels_for(host, a->type);
+    if (a->batch == 1 && a->rows <= LARGEST_ON_STACK) {
+        alignas(CACHE_LINE) double scratch[LARGEST_ON_STACK * LARGEST_ON_STACK];
+        view from = view_of(a, 0);
+        view to = view_of(factor, 0);
+        *statuses = (int32_t)kernels->factor(&from, &to, scratch, (a->rows + 15) & -16);
+        return INGOT_OK;
+    }
     cholesky_batch batch = {a, factor, statuses};
     double order = (double)a->rows;
     double cycles = cycles_for(kernels, order * order * order / 6, order * order);
     double pivot_cycles = 40 * order;
-    if (a->rows <= LARGEST_IN_LANES && 2 * a->batch > kernels->lanes) {
-        return team_run_batch(host, kernels, divide_up(a->batch, kernels->lanes),
-                              (cycles * (double)kernels->lanes) + pivot_cycles, factor_group,
-                              &batch);
+    if (a->rows > LARGEST_IN_LANES || 2 * a->batch <= kernels->lanes) {
+        return team_run_batch(host, kernels, a->batch, cycles + pivot_cycles, factor_item, &batch);
     }
-    return team_run_batch(host, kernels, a->batch, cycles + pivot_cycles, factor_item, &batch);
+    /* Several groups of lanes hide one another's square roots, as long as they share the cache. */
+    int64_t group_bytes = a->rows * (a->rows + 1) * kernels->lanes * element_bytes(a->type);
+    int64_t groups = clamp_i64(host->caches.level1 / group_bytes, 1, MOST_LANE_GROUPS);
+    lane_plan plan = {batch, groups * kernels->lanes};
+    return team_run_batch(host, kernels, divide_up(a->batch, plan.at_once),
+                          (cycles * (double)plan.at_once) + pivot_cycles, factor_in_lanes, &plan);
 }
 
 void hostmath_mark_failures(const ingot_matrix *factor, const int32_t *statuses) {
     for (int64_t index = 0; index < factor->batch; index++) {
-        for (int64_t i = 0; statuses[index] != 0 && i < factor->rows; i++) {
+        if (statuses[index] == 0) {
+            continue;
+        }
+        for (int64_t i = 0; i < factor->rows; i++) {
             set_element(view_of(factor, index), i, i, NAN);
         }
     }

@@ -41,6 +41,7 @@ ingot_status hostmath_product(const hostmath *host, double alpha, const ingot_ma
 typedef struct triangle_form {
     bool upper;
     bool unit_diagonal;
+    bool diagonal_of_roots; /* whose reciprocals are finite, and may stand in for divisions */
 } triangle_form;
 
 ingot_status hostmath_solve(const hostmath *host, triangle_form form, double alpha,

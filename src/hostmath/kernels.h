@@ -43,14 +43,22 @@ typedef struct vector_product {
     void *y;
 } vector_product;
 
+typedef struct cholesky_batch {
+    const ingot_matrix *a;
+    const ingot_matrix *factor;
+    int32_t *statuses;
+} cholesky_batch;
+
+enum { MOST_LANE_GROUPS = 4 };
+
 typedef struct kernel_table {
     ingot_type type;
     int64_t lanes;     /* elements in a vector */
     int64_t tile_rows; /* the block of C that stays in registers; a multiple of `lanes` */
     int64_t tile_columns;
 
-    /* Copies a band of any view, widening it. It writes whole vectors, counted from the top of each
-     * column: their other lanes become 0. */
+    /* Copies any view, widening it, or a band of a native one to plain column-major storage. It
+     * writes whole vectors, counted from the top of each column: their other lanes become 0. */
     void (*pack)(const view *from, band part, const panels *to);
 
     /* to = alpha from + beta to, within a band of any view, rounding once to its type. */
@@ -70,13 +78,16 @@ typedef struct kernel_table {
     /* Overwrites a contiguous x with the solution of A x = x. One of A's strides is 1. */
     void (*solve_vector)(triangle_form form, const view *a, void *x);
 
-    /* Cholesky of a packed lower triangle, in place; the rest of the square is scratch. The step
-     * is a multiple of `lanes` and of `tile_columns`. Returns the status. */
-    int64_t (*factor)(void *a, int64_t order, int64_t step);
+    /* Cholesky from and to any native views; returns the status. The scratch holds a square whose
+     * step is a multiple of `lanes` and of `tile_columns`. */
+    int64_t (*factor)(const view *a, const view *factor, void *scratch, int64_t step);
 
-    /* The same for `lanes` matrices at once: each element is a vector with a lane for each matrix,
-     * and the step counts vectors. It gives `count` statuses. */
-    void (*factor_lanes)(void *a, int64_t order, int64_t step, int32_t *statuses, int64_t count);
+    /* The same for `count` matrices from `first` on, each in a lane of its
+     * own. That is at most MOST_LANE_GROUPS times `lanes`, and for each `lanes` of them the scratch
+     * holds order (order + 1) vectors. */
+    void (*factor_lanes)(const cholesky_batch *batch, int64_t first, int64_t count, void *scratch);
+    /* C = alpha A B + beta C, where A's rows and B's columns are contiguous. */
+    void (*multiply_dots)(double alpha, const view *a, const view *b, double beta, const view *c);
 } kernel_table;
 
 struct instruction_set {

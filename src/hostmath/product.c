@@ -4,6 +4,8 @@
  * the end. Only a small C with long sums is divided by terms instead. */
 #include "hostmath/product.h"
 
+#include <stdalign.h>
+
 static double product_cycles(const kernel_table *kernels, double rows, double columns,
                              double depth) {
     return cycles_for(kernels, rows * columns * depth, (rows + columns) * depth + rows * columns);
@@ -160,31 +162,6 @@ static inline product product_at(const product_batch *batch, int64_t index) {
                     view_of(batch->c, index), batch->band);
 }
 
-/* A small product whose operands need no packing is one call of a kernel, with no team. */
-static inline bool multiply_at_once(const hostmath *host, const kernel_table *kernels,
-                                    const product *small) {
-    view a = small->a;
-    view b = small->b;
-    view c = small->c;
-    if (a.type != kernels->type || c.row_stride != 1) {
-        return false;
-    }
-    if (c.columns == 1 && b.row_stride == 1 && (a.row_stride == 1 || a.column_stride == 1) &&
-        band_covers(small->band, c.rows, 1)) {
-        kernels->multiply_vector(&(vector_product){small->alpha, small->beta, a, b.data, c.data});
-        return true;
-    }
-    if (c.columns > 1 && reads_a_in_place(host, kernels, small) &&
-        reads_b_in_place(host, kernels, small)) {
-        panels in_place = {a.data, a.column_stride, kernels->tile_rows};
-        kernels->multiply(&(block_product){c.rows, c.columns, a.columns, small->alpha, small->beta,
-                                           in_place, b.data, b.row_stride, b.column_stride, c.data,
-                                           c.column_stride, small->band});
-        return true;
-    }
-    return false;
-}
-
 static void multiply_item(const team *crew, const void *context, int64_t index) {
     product item = product_at(context, index);
     if (item.alpha != 0 && item.a.columns > 0) {
@@ -194,21 +171,97 @@ static void multiply_item(const team *crew, const void *context, int64_t index) 
     }
 }
 
-ingot_status hostmath_product(const hostmath *host, double alpha, const ingot_matrix *a,
-                              const ingot_matrix *b, double beta, const ingot_matrix *c,
-                              bool lower_only) {
+/* A small product needs no team, no blocks and no scratch but the stack. Here nanoseconds count. */
+
+enum { SMALL_BYTES = 32 << 10 };
+
+static __attribute__((noinline)) void multiply_after_packing(const kernel_table *kernels,
+                                                             const view *a, block_product *small) {
+    alignas(CACHE_LINE) char packed[SMALL_BYTES / 2];
+    small->a = (panels){packed, kernels->tile_rows, kernels->tile_rows * a->columns};
+    kernels->pack(a, EVERYTHING, &small->a);
+    kernels->multiply(small);
+}
+
+static inline bool multiply_small(const kernel_table *kernels, double alpha, view a, view b,
+                                  double beta, view c, band part) {
+    if (c.row_stride != 1 || c.columns == 1) {
+        return false;
+    }
+    block_product small = {c.rows,
+                           c.columns,
+                           a.columns,
+                           alpha,
+                           beta,
+                           {a.data, a.column_stride, kernels->tile_rows},
+                           b.data,
+                           b.row_stride,
+                           b.column_stride,
+                           c.data,
+                           c.column_stride,
+                           part};
+    if (a.row_stride == 1) {
+        kernels->multiply(&small);
+        return true;
+    }
+    if ((a.rows + kernels->tile_rows) * a.columns * element_bytes(a.type) <= SMALL_BYTES / 2) {
+        multiply_after_packing(
+            kernels, &(view){a.data, a.rows, a.columns, a.row_stride, a.column_stride, a.type},
+            &small);
+        return true;
+    }
+    return false;
+}
+
+static __attribute__((noinline)) ingot_status multiply_batch(const hostmath *host,
+                                                             const product_batch *batch) {
+    const ingot_matrix *c = batch->c;
+    const kernel_table *kernels = kernels_for(host, c->type);
     if (c->rows == 0 || c->columns == 0) {
         return INGOT_OK;
     }
-    const kernel_table *kernels = kernels_for(host, c->type);
-    product_batch batch = {alpha, beta, a, b, c, lower_only ? LOWER_TRIANGLE : EVERYTHING};
     double cycles =
-        product_cycles(kernels, (double)c->rows, (double)c->columns, (double)a->columns);
-    if (c->batch == 1 && cycles < 2 * CYCLES_PER_MEMBER && alpha != 0 && a->columns > 0) {
-        product small = product_at(&batch, 0);
-        if (multiply_at_once(host, kernels, &small)) {
+        product_cycles(kernels, (double)c->rows, (double)c->columns, (double)batch->a->columns);
+    return team_run_batch(host, kernels, c->batch, cycles, multiply_item, batch);
+}
+
+/* No extent is 0, A and B fit the first-level cache, and threads would not pay. */
+static inline bool is_small(const ingot_matrix *a, const ingot_matrix *c) {
+    uint64_t m = (uint64_t)c->rows;
+    uint64_t n = (uint64_t)c->columns;
+    uint64_t k = (uint64_t)a->columns;
+    uint64_t bytes = a->type == INGOT_F64 ? 8 : 4;
+    return ((m - 1) | (n - 1) | (k - 1)) < 256 && (m + n) * k * bytes <= SMALL_BYTES &&
+           m * n * k * bytes <= 1 << 20;
+}
+
+static __attribute__((noinline)) ingot_status multiply_any(const hostmath *host, double alpha,
+                                                           const ingot_matrix *a,
+                                                           const ingot_matrix *b, double beta,
+                                                           const ingot_matrix *c, bool lower_only) {
+    const kernel_table *kernels = kernels_for(host, c->type);
+    band part = lower_only ? LOWER_TRIANGLE : EVERYTHING;
+    if (c->batch == 1 && a->type == kernels->type && alpha != 0 && is_small(a, c)) {
+        product small = oriented(alpha, view_of(a, 0), view_of(b, 0), beta, view_of(c, 0), part);
+        if (multiply_small(kernels, alpha, small.a, small.b, beta, small.c, small.band)) {
             return INGOT_OK;
         }
     }
-    return team_run_batch(host, kernels, c->batch, cycles, multiply_item, &batch);
+    return multiply_batch(host, &(product_batch){alpha, beta, a, b, c, part});
+}
+
+ingot_status hostmath_product(const hostmath *host, double alpha, const ingot_matrix *a,
+                              const ingot_matrix *b, double beta, const ingot_matrix *c,
+                              bool lower_only) {
+    bool is_plain_vector =
+        c->columns == 1 && c->batch == 1 && c->row_stride == 1 && b->row_stride == 1;
+    if (is_plain_vector && (uint64_t)((a->rows - 1) | (a->columns - 1)) < 256 && alpha != 0 &&
+        (a->type == INGOT_F32 || a->type == INGOT_F64) &&
+        (a->row_stride == 1 || a->column_stride == 1)) {
+        view matrix = {a->data, a->rows, a->columns, a->row_stride, a->column_stride, a->type};
+        kernels_for(host, a->type)
+            ->multiply_vector(&(vector_product){alpha, beta, matrix, b->data, c->data});
+        return INGOT_OK;
+    }
+    return multiply_any(host, alpha, a, b, beta, c, lower_only);
 }

@@ -49,8 +49,4 @@ void multiply(const team *crew, const product *whole);
 /* On the first member alone. It is fastest when C's columns are contiguous. */
 void multiply_alone(const team *crew, const product *whole);
 
-/* Whether the kernel does best to read A, or B, where it lies. */
-bool reads_a_in_place(const hostmath *host, const kernel_table *kernels, const product *whole);
-bool reads_b_in_place(const hostmath *host, const kernel_table *kernels, const product *whole);
-
 #endif

@@ -6,8 +6,9 @@
 #include "hostmath/product.h"
 
 enum {
-    LEAF_ORDER = 192,   /* a panel of this many unknowns about fills a first-level cache */
-    FEWEST_IN_PANEL = 3 /* fewer right-hand sides are solved one by one */
+    LEAF_ORDER = 192,            /* a panel of this many unknowns about fills a first-level cache */
+    LARGEST_ON_ONE_THREAD = 512, /* for one right-hand side */
+    FEWEST_IN_PANEL = 3          /* fewer right-hand sides are solved one by one */
 };
 
 static double solve_cycles(const kernel_table *kernels, int64_t order, int64_t count) {
@@ -67,6 +68,11 @@ static triangular_system subsystem(const triangular_system *whole, int64_t first
     return (triangular_system){
         whole->form, whole->alpha, window(whole->a, first, first, order, order),
         window(whole->b, first, 0, order, count), window(whole->x, first, 0, order, count)};
+}
+
+/* Where to cut an order in two: near the middle, after a whole number of tiles. */
+static int64_t halve_order(const kernel_table *kernels, int64_t order) {
+    return round_up(order / 2, kernels->tile_rows * 2 < order ? kernels->tile_rows : 16);
 }
 
 static void solve_by_halves(const team *crew, const triangular_system *system) {
@@ -143,6 +149,14 @@ ingot_status hostmath_solve(const hostmath *host, triangle_form form, double alp
         return INGOT_OK;
     }
     const kernel_table *kernels = kernels_for(host, x->type);
+    bool is_plain_vector =
+        x->batch == 1 && x->columns == 1 && x->row_stride == 1 && x->data == b->data;
+    if (is_plain_vector && alpha == 1 && a->rows <= LARGEST_ON_ONE_THREAD &&
+        (a->row_stride == 1 || a->column_stride == 1)) {
+        view triangle = view_of(a, 0);
+        kernels->solve_vector(form, &triangle, x->data);
+        return INGOT_OK;
+    }
     return team_run_batch(host, kernels, x->batch, solve_cycles(kernels, x->rows, x->columns),
                           solve_item, &(system_batch){form, alpha, a, b, x});
 }

@@ -14,9 +14,4 @@ typedef struct triangular_system {
 
 void solve(const team *crew, const triangular_system *system);
 
-/* Where to cut an order in two: near the middle, after a whole number of tiles. */
-static inline int64_t halve_order(const kernel_table *kernels, int64_t order) {
-    return round_up(order / 2, kernels->tile_rows * 2 < order ? kernels->tile_rows : 16);
-}
-
 #endif

@@ -4,53 +4,37 @@
 #ifdef __x86_64__
 
 #define REAL_BITS 32
-#define VECTOR_BYTES 32
-#define TILE_COLUMNS 4
-#define TARGET __attribute__((target("avx2,fma,f16c")))
 #define KERNEL_TABLE avx2_f32_kernels
-#include "hostmath/kernels/vector.h"
-
-#include <immintrin.h>
+#include "hostmath/kernels/avx2.h"
 
 INLINE vector multiply_add(vector a, vector b, vector c) {
     return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE real multiply_add_one(real a, real b, real c) {
+    return __builtin_fmaf(a, b, c);
 }
 
 INLINE vector square_root(vector value) {
     return _mm256_sqrt_ps(value);
 }
 
+INLINE real square_root_one(real value) {
+    return _mm_sqrt_ss(_mm_set_ss(value))[0];
+}
+
 INLINE vector zip_low(vector a, vector b) {
-    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x20);
+    return _mm256_unpacklo_ps(a, b);
 }
 
 INLINE vector zip_high(vector a, vector b) {
-    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b), 0x31);
+    return _mm256_unpackhi_ps(a, b);
 }
 
-INLINE vector spread(vector value, int64_t lane) {
-    return _mm256_permutevar8x32_ps(value, _mm256_set1_epi32((int)lane));
-}
-
-typedef int32_t lane_set __attribute__((vector_size(VECTOR_BYTES)));
-
-INLINE lane_set lanes_between(int64_t first, int64_t end) {
-    lane_set lane = {0, 1, 2, 3, 4, 5, 6, 7};
-    return (lane >= (int32_t)first) & (lane < (int32_t)end);
-}
-
-INLINE vector load_lanes(const real *from, lane_set lanes) {
-    return _mm256_maskload_ps(from, (__m256i)lanes);
-}
-
-INLINE void store_lanes(real *to, lane_set lanes, vector value) {
-    _mm256_maskstore_ps(to, (__m256i)lanes, value);
-}
-
-INLINE halves load_half_lanes(const uint16_t *from, lane_set lanes) {
+INLINE halves load_half_lanes(const uint16_t *from, lane_set set) {
     halves bits = {0};
-    for (int lane = 0; lane < LANES; lane++) {
-        bits[lane] = lanes[lane] ? from[lane] : 0;
+    for (int64_t lane = set.lanes.first; lane < set.lanes.end; lane++) {
+        bits[lane] = from[lane];
     }
     return bits;
 }

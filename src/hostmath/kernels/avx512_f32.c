@@ -4,40 +4,35 @@
 #ifdef __x86_64__
 
 #define REAL_BITS 32
-#define VECTOR_BYTES 64
-#define TILE_COLUMNS 8
-#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")))
 #define KERNEL_TABLE avx512_f32_kernels
-#include "hostmath/kernels/vector.h"
-
-#include <immintrin.h>
+#include "hostmath/kernels/avx512.h"
 
 INLINE vector multiply_add(vector a, vector b, vector c) {
     return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE real multiply_add_one(real a, real b, real c) {
+    return __builtin_fmaf(a, b, c);
 }
 
 INLINE vector square_root(vector value) {
     return _mm512_sqrt_ps(value);
 }
 
+INLINE real square_root_one(real value) {
+    return _mm_sqrt_ss(_mm_set_ss(value))[0];
+}
+
 INLINE vector zip_low(vector a, vector b) {
-    return _mm512_permutex2var_ps(
-        a, _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23), b);
+    return _mm512_unpacklo_ps(a, b);
 }
 
 INLINE vector zip_high(vector a, vector b) {
-    return _mm512_permutex2var_ps(
-        a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b);
+    return _mm512_unpackhi_ps(a, b);
 }
 
 INLINE vector spread(vector value, int64_t lane) {
     return _mm512_permutexvar_ps(_mm512_set1_epi32((int)lane), value);
-}
-
-typedef __mmask16 lane_set;
-
-INLINE lane_set lanes_between(int64_t first, int64_t end) {
-    return (lane_set)((1U << end) - (1U << first));
 }
 
 INLINE vector load_lanes(const real *from, lane_set lanes) {

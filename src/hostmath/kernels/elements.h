@@ -71,16 +71,17 @@ INLINE void write_lanes(ingot_type type, void *data, int64_t index, int64_t firs
 #if REAL_BITS == 32
     if (type != NATIVE) {
         halves bits = narrow(type, value);
-        memcpy((uint16_t *)data + index + first, (char *)&bits + (2 * first), 2 * (end - first));
+        if (end - first == LANES) {
+            memcpy((uint16_t *)data + index, &bits, sizeof bits);
+        } else {
+            memcpy((uint16_t *)data + index + first, (char *)&bits + (2 * first),
+                   2 * (end - first));
+        }
         return;
     }
 #endif
     (void)type;
-    if (end - first == LANES) {
-        store((real *)data + index, value);
-    } else {
-        store_lanes((real *)data + index, lanes_between(first, end), value);
-    }
+    store_lanes((real *)data + index, lanes_between(first, end), value);
 }
 
 INLINE void write_element(ingot_type type, void *data, int64_t index, real value) {
@@ -91,35 +92,80 @@ INLINE void write_element(ingot_type type, void *data, int64_t index, real value
     }
 }
 
-/* Each round of zips moves one bit of an element's row number into its lane number. */
-INLINE void transpose(vector square[LANES]) {
+/* Transposes the square in each block. A round of zips moves one bit of an element's row number
+ * into its lane number. */
+INLINE void transpose_blocks(vector rows[BLOCK_LANES]) {
     UNROLLED
-    for (int round = 0; round < __builtin_ctz(LANES); round++) {
-        vector zipped[LANES];
+    for (int round = 0; round < __builtin_ctz(BLOCK_LANES); round++) {
+        vector zipped[BLOCK_LANES];
         UNROLLED
-        for (int64_t i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = zip_low(square[i], square[i + (LANES / 2)]);
-            zipped[(2 * i) + 1] = zip_high(square[i], square[i + (LANES / 2)]);
+        for (int64_t i = 0; i < BLOCK_LANES / 2; i++) {
+            zipped[2 * i] = zip_low(rows[i], rows[i + (BLOCK_LANES / 2)]);
+            zipped[(2 * i) + 1] = zip_high(rows[i], rows[i + (BLOCK_LANES / 2)]);
         }
         UNROLLED
-        for (int64_t i = 0; i < LANES; i++) {
-            square[i] = zipped[i];
+        for (int64_t i = 0; i < BLOCK_LANES; i++) {
+            rows[i] = zipped[i];
         }
     }
 }
 
-/* Lane i of the result is the sum of the lanes of vector i: a transpose that adds as it goes. */
-INLINE vector sum_each(vector square[LANES]) {
+/* First within the blocks, then the blocks themselves. */
+INLINE void transpose(vector square[LANES]) {
     UNROLLED
-    for (int round = 1; round <= __builtin_ctz(LANES); round++) {
-        int64_t half = LANES >> round;
+    for (int64_t i = 0; i < LANES; i += BLOCK_LANES) {
+        transpose_blocks(square + i);
+    }
+#if BLOCKS > 1
+    UNROLLED
+    for (int round = 0; round < __builtin_ctz(BLOCKS); round++) {
+        vector moved[LANES];
         UNROLLED
-        for (int64_t i = 0; i < half; i++) {
-            square[i] =
-                zip_low(square[i], square[i + half]) + zip_high(square[i], square[i + half]);
+        for (int64_t i = 0; i < LANES / 2; i++) {
+            int64_t from = i + (i / BLOCK_LANES * BLOCK_LANES);
+            moved[i] = even_blocks(square[from], square[from + BLOCK_LANES]);
+            moved[i + (LANES / 2)] = odd_blocks(square[from], square[from + BLOCK_LANES]);
+        }
+        UNROLLED
+        for (int64_t i = 0; i < LANES; i++) {
+            square[i] = moved[i];
         }
     }
-    return square[0];
+#endif
+}
+
+/* Lane i of the result is the sum of the lanes of vector i, for i below `count`, a power of two: a
+ * transpose that adds as it goes. */
+INLINE vector sum_each(int count, const vector *vectors) {
+    vector sums[BLOCKS];
+    UNROLLED
+    for (int64_t block = 0; block < BLOCKS; block++) {
+        vector rows[BLOCK_LANES];
+        UNROLLED
+        for (int64_t i = 0; i < BLOCK_LANES; i++) {
+            rows[i] = vectors[((block * BLOCK_LANES) + i) % count];
+        }
+        UNROLLED
+        for (int round = 1; round <= __builtin_ctz(BLOCK_LANES); round++) {
+            int64_t half = BLOCK_LANES >> round;
+            UNROLLED
+            for (int64_t i = 0; i < half; i++) {
+                rows[i] = zip_low(rows[i], rows[i + half]) + zip_high(rows[i], rows[i + half]);
+            }
+        }
+        sums[block] = rows[0];
+    }
+#if BLOCKS > 1
+    UNROLLED
+    for (int round = 1; round <= __builtin_ctz(BLOCKS); round++) {
+        UNROLLED
+        for (int64_t i = 0; i < BLOCKS >> round; i++) {
+            sums[i] = even_blocks(sums[2 * i], sums[(2 * i) + 1]) +
+                      odd_blocks(sums[2 * i], sums[(2 * i) + 1]);
+        }
+    }
+#endif
+    return sums[0];
 }
 
 #endif

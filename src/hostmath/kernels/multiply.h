@@ -1,197 +1,241 @@
-/* The product of two blocks.
+/* The product of two blocks, a tile at a time.
  *
- * A tile of C, three vectors by TILE_COLUMNS, stays in registers. Each term loads three vectors of
- * A and spreads one element of B for each column. Every smaller tile has its own code, and the last
- * vector of a ragged one is masked, so an edge costs no more than its share and nothing need be
- * padded: the same kernel serves packed blocks and the caller's own memory. */
+ * Blocks that fill the caches go in slivers: down the rows for each TILE_COLUMNS columns of B, with
+ * constant strides, prefetching as they go. Anything else goes in strips, across the columns, with
+ * any strides: so the caller's own memory needs no packing. A shorter strip has wider tiles, and
+ * the last vector of a ragged one overlaps its neighbour, so an edge costs only its share. */
 #ifndef INGOT_HOSTMATH_KERNELS_MULTIPLY_H
 #define INGOT_HOSTMATH_KERNELS_MULTIPLY_H
 
-#include "hostmath/kernels/pack.h"
+#include "hostmath/kernels/tile.h"
 
-/* The constants of one instance of a tile. */
-typedef struct tile_shape {
-    int vectors;
-    int columns;
-    bool ragged;
-} tile_shape;
-
-typedef struct tile_terms {
-    int64_t depth;
-    const real *a;
-    int64_t a_step;
-    lane_set last_lanes; /* of a ragged tile */
-    const real *b;
-    int64_t b_row_stride;
-    int64_t b_column_stride;
-    int64_t b_columns; /* if the tile is wider, its other columns repeat the last */
-} tile_terms;
-
-/* A square on the diagonal may be taller than a tile. */
-#define MOST_VECTORS (TILE_COLUMNS > TILE_ROWS ? TILE_COLUMNS / LANES : TILE_VECTORS)
-typedef vector tile[TILE_COLUMNS][MOST_VECTORS];
-
-INLINE bool is_masked(tile_shape shape, int64_t index) {
-    return shape.ragged && index == shape.vectors - 1;
-}
-
-/* sums = A B */
-INLINE void sum_terms(tile_shape shape, tile_terms terms, tile sums) {
-    UNROLLED
-    for (int j = 0; j < shape.columns; j++) {
-        UNROLLED
-        for (int i = 0; i < shape.vectors; i++) {
-            sums[j][i] = ZERO;
-        }
-    }
-    const real *a = terms.a;
-    const real *b = terms.b;
-    for (int64_t left = terms.depth; left > 0; left--, a += terms.a_step, b += terms.b_row_stride) {
-        vector column[MOST_VECTORS];
-        UNROLLED
-        for (int i = 0; i < shape.vectors; i++) {
-            const real *from = a + (i * LANES);
-            column[i] = is_masked(shape, i) ? load_lanes(from, terms.last_lanes) : load(from);
-        }
-        UNROLLED
-        for (int j = 0; j < shape.columns; j++) {
-            vector factor = splat(b[min_i64(j, terms.b_columns - 1) * terms.b_column_stride]);
-            UNROLLED
-            for (int i = 0; i < shape.vectors; i++) {
-                sums[j][i] = multiply_add(column[i], factor, sums[j][i]);
-            }
-        }
-    }
-}
-
-INLINE void write_tile(tile_shape shape, bool reads, const block_product *product, tile sums,
-                       real *c, lane_set last_lanes) {
-    vector alpha = splat((real)product->alpha);
-    vector beta = splat((real)product->beta);
-    int64_t step = product->c_step;
+/* A column is read whole before any of it is written, since its vectors may overlap. */
+INLINE void write_columns(tile_shape shape, bool reads, const tile_terms *terms, scaling by,
+                          tile sums, real *c, int64_t step) {
     UNROLLED
     for (int j = 0; j < shape.columns; j++, c += step) {
         UNROLLED
         for (int i = 0; i < shape.vectors; i++) {
-            real *to = c + (i * LANES);
-            vector result = sums[j][i] * alpha;
+            const real *at = c + vector_row(shape, terms, i);
             if (reads) {
-                vector old = is_masked(shape, i) ? load_lanes(to, last_lanes) : load(to);
-                result = multiply_add(sums[j][i], alpha, old * beta);
-            }
-            if (is_masked(shape, i)) {
-                store_lanes(to, last_lanes, result);
+                vector old = shape.masked ? load_lanes(at, terms->lanes) : load(at);
+                sums[j][i] = multiply_add(sums[j][i], splat(by.alpha), old * by.beta);
             } else {
-                store(to, result);
+                sums[j][i] *= by.alpha;
+            }
+        }
+        UNROLLED
+        for (int i = 0; i < shape.vectors; i++) {
+            if (shape.masked) {
+                store_lanes(c, terms->lanes, sums[j][i]);
+            } else {
+                store(c + vector_row(shape, terms, i), sums[j][i]);
             }
         }
     }
 }
 
-INLINE void multiply_tile(tile_shape shape, const block_product *product, const real *a,
-                          const real *b, real *c, int64_t rows) {
-    tile_terms terms = {.depth = product->depth,
-                        .a = a,
+INLINE void write_tile(tile_shape shape, const tile_terms *terms, scaling by, tile sums, real *c,
+                       int64_t step) {
+    if (by.beta == 0) {
+        write_columns(shape, false, terms, by, sums, c, step);
+    } else {
+        write_columns(shape, true, terms, by, sums, c, step);
+    }
+}
+
+/* Strips */
+
+/* At most TILE_ROWS rows of the product, within one panel of A. */
+typedef struct strip {
+    const real *a;
+    const real *b;
+    real *c;
+    int64_t rows;
+    int64_t columns;
+} strip;
+
+INLINE void multiply_tile(tile_shape shape, const block_product *product, scaling by, strip part) {
+    tile_terms terms = {.a = part.a,
                         .a_step = product->a.step,
-                        .last_lanes = lanes_between(0, rows - ((shape.vectors - 1) * LANES)),
-                        .b = b,
+                        .overlap = (shape.vectors * LANES) - part.rows,
+                        .lanes = lanes_between(0, shape.masked ? part.rows : LANES),
+                        .b = part.b,
                         .b_row_stride = product->b_row_stride,
                         .b_column_stride = product->b_column_stride,
                         .b_columns = shape.columns};
     tile sums;
-    sum_terms(shape, terms, sums);
-    if (product->beta == 0) {
-        write_tile(shape, false, product, sums, c, terms.last_lanes);
-    } else {
-        write_tile(shape, true, product, sums, c, terms.last_lanes);
+    sum_terms(shape, terms, product->depth, sums);
+    write_tile(shape, &terms, by, sums, part.c, product->c_step);
+}
+
+/* The columns that whole tiles leave over go in tiles of 4, 3, 2 and 1. */
+INLINE void multiply_across(tile_shape shape, const block_product *product, strip part) {
+    scaling by = {(real)product->alpha, (real)product->beta};
+    while (part.columns > 0) {
+        int64_t width = part.columns >= shape.columns ? shape.columns : min_i64(part.columns, 4);
+        if (width == shape.columns) {
+            multiply_tile(shape, product, by, part);
+        } else if (width == 4) {
+            multiply_tile((tile_shape){shape.vectors, 4, shape.masked}, product, by, part);
+        } else if (width == 3) {
+            multiply_tile((tile_shape){shape.vectors, 3, shape.masked}, product, by, part);
+        } else if (width == 2) {
+            multiply_tile((tile_shape){shape.vectors, 2, shape.masked}, product, by, part);
+        } else {
+            multiply_tile((tile_shape){shape.vectors, 1, shape.masked}, product, by, part);
+        }
+        part.b += width * product->b_column_stride;
+        part.c += width * product->c_step;
+        part.columns -= width;
     }
 }
 
-INLINE void multiply_any_width(int vectors, bool ragged, const block_product *product,
-                               const real *a, const real *b, real *c, int64_t rows,
-                               int64_t columns) {
-    if (columns == TILE_COLUMNS) {
-        multiply_tile((tile_shape){vectors, TILE_COLUMNS, ragged}, product, a, b, c, rows);
-    } else if (columns == 1) {
-        multiply_tile((tile_shape){vectors, 1, ragged}, product, a, b, c, rows);
-    } else if (columns == 2) {
-        multiply_tile((tile_shape){vectors, 2, ragged}, product, a, b, c, rows);
-    } else if (columns == 3) {
-        multiply_tile((tile_shape){vectors, 3, ragged}, product, a, b, c, rows);
-#if TILE_COLUMNS == 8
-    } else if (columns == 4) {
-        multiply_tile((tile_shape){vectors, 4, ragged}, product, a, b, c, rows);
-    } else if (columns == 5) {
-        multiply_tile((tile_shape){vectors, 5, ragged}, product, a, b, c, rows);
-    } else if (columns == 6) {
-        multiply_tile((tile_shape){vectors, 6, ragged}, product, a, b, c, rows);
+KERNEL void multiply_three_vectors(const block_product *product, const real *a, const real *b,
+                                   real *c, int64_t rows, int64_t columns) {
+    multiply_across((tile_shape){3, TILE_COLUMNS, false}, product, (strip){a, b, c, rows, columns});
+}
+
+KERNEL void multiply_two_vectors(const block_product *product, const real *a, const real *b,
+                                 real *c, int64_t rows, int64_t columns) {
+    multiply_across((tile_shape){2, TILE_COLUMNS == 4 ? 6 : 8, false}, product,
+                    (strip){a, b, c, rows, columns});
+}
+
+KERNEL void multiply_one_vector(const block_product *product, const real *a, const real *b, real *c,
+                                int64_t rows, int64_t columns) {
+    multiply_across((tile_shape){1, MOST_COLUMNS, true}, product, (strip){a, b, c, rows, columns});
+}
+
+INLINE void multiply_strip(const block_product *product, strip part) {
+    if (part.rows > 2 * LANES) {
+        multiply_three_vectors(product, part.a, part.b, part.c, part.rows, part.columns);
+    } else if (part.rows > LANES) {
+        multiply_two_vectors(product, part.a, part.b, part.c, part.rows, part.columns);
     } else {
-        multiply_tile((tile_shape){vectors, 7, ragged}, product, a, b, c, rows);
-#endif
+        multiply_one_vector(product, part.a, part.b, part.c, part.rows, part.columns);
     }
 }
 
-KERNEL void multiply_whole(const block_product *product, const real *a, const real *b, real *c,
-                           int64_t columns) {
-    multiply_any_width(TILE_VECTORS, false, product, a, b, c, TILE_ROWS, columns);
+INLINE strip strip_at(const block_product *product, int64_t row, int64_t column, int64_t rows,
+                      int64_t columns) {
+    return (strip){panel_element(product->a, row, 0),
+                   (const real *)product->b + (column * product->b_column_stride),
+                   (real *)product->c + row + (column * product->c_step), rows, columns};
 }
 
-KERNEL void multiply_three(const block_product *product, const real *a, const real *b, real *c,
-                           int64_t rows, int64_t columns) {
-    multiply_any_width(3, true, product, a, b, c, rows, columns);
-}
-
-KERNEL void multiply_two(const block_product *product, const real *a, const real *b, real *c,
-                         int64_t rows, int64_t columns) {
-    multiply_any_width(2, true, product, a, b, c, rows, columns);
-}
-
-KERNEL void multiply_one(const block_product *product, const real *a, const real *b, real *c,
-                         int64_t rows, int64_t columns) {
-    multiply_any_width(1, true, product, a, b, c, rows, columns);
-}
-
-INLINE void multiply_any_tile(const block_product *product, const real *a, const real *b, real *c,
-                              int64_t rows, int64_t columns) {
-    if (rows == TILE_ROWS) {
-        multiply_whole(product, a, b, c, columns);
-    } else if (rows > 2 * LANES) {
-        multiply_three(product, a, b, c, rows, columns);
-    } else if (rows > LANES) {
-        multiply_two(product, a, b, c, rows, columns);
-    } else {
-        multiply_one(product, a, b, c, rows, columns);
+/* `part` starts at the top of a panel, and may be any number of them tall. */
+INLINE void multiply_strips(const block_product *product, strip part) {
+    for (int64_t left = part.rows; left > 0; left -= TILE_ROWS) {
+        part.rows = min_i64(left, TILE_ROWS);
+        multiply_strip(product, part);
+        part.a += product->a.panel_stride;
+        part.c += part.rows;
     }
 }
+
+/* Slivers */
+
+INLINE bool goes_in_slivers(const block_product *product) {
+    return product->a.step == TILE_ROWS && product->b_row_stride == 1;
+}
+
+/* Before each share of its terms, a tile asks for one column of its C, and for its share of one
+ * column of the next sliver of B. Asking for all at once would stall on the queue of misses. */
+KERNEL void multiply_sliver(const block_product *product, const real *a, const real *b, real *c,
+                            int64_t tiles) {
+    enum { UNROLLING = 4 };
+    const tile_shape shape = {TILE_VECTORS, TILE_COLUMNS, false};
+    const scaling by = {(real)product->alpha, (real)product->beta};
+    const int64_t b_step = product->b_column_stride;
+    const int64_t rounds = (int64_t)((uint64_t)product->depth / (UNROLLING * TILE_COLUMNS));
+    const int64_t share =
+        (int64_t)((uint32_t)(product->depth * REAL_BYTES / 64) / (uint32_t)tiles + 1) * 64;
+    for (int64_t index = 0; index < tiles; index++, a += product->a.panel_stride, c += TILE_ROWS) {
+        tile_terms terms = {.a = a,
+                            .a_step = TILE_ROWS,
+                            .b = b,
+                            .b_row_stride = 1,
+                            .b_column_stride = b_step,
+                            .b_columns = TILE_COLUMNS};
+        tile sums;
+        clear_tile(shape, sums);
+        ROLLED
+        for (int64_t j = 0; rounds > 0 && j < TILE_COLUMNS; j++) {
+            UNROLLED
+            for (int64_t byte = 0; byte < TILE_ROWS * REAL_BYTES + 63; byte += 64) {
+                prefetch(c + (j * product->c_step), min_i64(byte, (TILE_ROWS * REAL_BYTES) - 1));
+            }
+            for (int64_t byte = index * share; byte < (index + 1) * share; byte += 64) {
+                prefetch_to_level2(b, ((TILE_COLUMNS + j) * b_step * REAL_BYTES) + byte);
+            }
+            ROLLED
+            for (int64_t left = rounds; left > 0; left--) {
+                UNROLLED
+                for (int i = 0; i < UNROLLING; i++) {
+                    add_term(shape, &terms, sums);
+                }
+            }
+        }
+        ROLLED
+        for (int64_t left = product->depth & (UNROLLING * TILE_COLUMNS - 1); left > 0; left--) {
+            add_term(shape, &terms, sums);
+        }
+        write_tile(shape, &terms, by, sums, c, product->c_step);
+    }
+}
+
+KERNEL void multiply_in_slivers(const block_product *product) {
+    int64_t tiles = product->rows / TILE_ROWS;
+    int64_t rows = tiles * TILE_ROWS;
+    int64_t columns = product->columns & -TILE_COLUMNS;
+    for (int64_t column = 0; column < columns; column += TILE_COLUMNS) {
+        strip part = strip_at(product, 0, column, rows, TILE_COLUMNS);
+        multiply_sliver(product, part.a, part.b, part.c, tiles);
+    }
+    if (columns < product->columns) {
+        multiply_strips(product, strip_at(product, 0, columns, rows, product->columns - columns));
+    }
+    if (rows < product->rows) {
+        multiply_strip(product, strip_at(product, rows, 0, product->rows - rows, product->columns));
+    }
+}
+
+/* Bands */
 
 /* A tile that the edge of the band crosses is summed aside. */
-KERNEL void multiply_across_edge(const block_product *product, const real *a, const real *b,
-                                 const view *c, band part) {
+INLINE void multiply_across_edge(const block_product *product, strip part, band inside) {
     vector sums[TILE_COLUMNS * TILE_VECTORS];
-    block_product aside = *product;
-    aside.alpha = 1;
-    aside.beta = 0;
-    aside.c_step = TILE_ROWS;
-    multiply_any_tile(&aside, a, b, (real *)sums, c->rows, c->columns);
-    unpack(product->alpha, sums, TILE_ROWS, product->beta, c, part);
+    block_product aside = {.depth = product->depth,
+                           .alpha = 1,
+                           .a = product->a,
+                           .b_row_stride = product->b_row_stride,
+                           .b_column_stride = product->b_column_stride,
+                           .c_step = TILE_ROWS};
+    multiply_strip(&aside, (strip){part.a, part.b, (real *)sums, part.rows, part.columns});
+    unpack_by_columns(
+        NATIVE, (scaling){(real)product->alpha, (real)product->beta}, (real *)sums, TILE_ROWS,
+        column_major(part.c, NATIVE, part.rows, part.columns, product->c_step), inside);
 }
 
 KERNEL void multiply_band(const block_product *product) {
     for (int64_t column = 0; column < product->columns; column += TILE_COLUMNS) {
         int64_t columns = min_i64(TILE_COLUMNS, product->columns - column);
         range rows = band_rows(product->band, product->rows, column, columns);
-        const real *b = (const real *)product->b + (column * product->b_column_stride);
+        int64_t covered_end = band_rows(product->band, product->rows, column, 1).end;
         for (int64_t row = vector_start(rows.first), height = 0;
              rows.first < rows.end && row < rows.end; row += height) {
             height = min_i64(TILE_ROWS - (row % TILE_ROWS), rows.end - row);
-            const real *a = panel_element(product->a, row, 0);
-            real *c = (real *)product->c + row + (column * product->c_step);
-            band part = band_from(product->band, row, column);
-            if (band_covers(part, height, columns)) {
-                multiply_any_tile(product, a, b, c, height, columns);
+            strip part = strip_at(product, row, column, height, columns);
+            band inside = band_from(product->band, row, column);
+            if (!band_covers(inside, height, columns)) {
+                multiply_across_edge(product, part, inside);
+            } else if (height == TILE_ROWS && columns == TILE_COLUMNS && goes_in_slivers(product)) {
+                int64_t tiles = (covered_end - row) / TILE_ROWS;
+                multiply_sliver(product, part.a, part.b, part.c, tiles);
+                height = tiles * TILE_ROWS;
             } else {
-                view crossed = column_major(c, NATIVE, height, columns, product->c_step);
-                multiply_across_edge(product, a, b, &crossed, part);
+                multiply_strip(product, part);
             }
         }
     }
@@ -200,18 +244,10 @@ KERNEL void multiply_band(const block_product *product) {
 KERNEL void multiply(const block_product *product) {
     if (!band_covers(product->band, product->rows, product->columns)) {
         multiply_band(product);
-        return;
-    }
-    for (int64_t column = 0; column < product->columns; column += TILE_COLUMNS) {
-        int64_t columns = min_i64(TILE_COLUMNS, product->columns - column);
-        const real *a = product->a.data;
-        const real *b = (const real *)product->b + (column * product->b_column_stride);
-        real *c = (real *)product->c + (column * product->c_step);
-        for (int64_t row = 0; row < product->rows; row += TILE_ROWS) {
-            multiply_any_tile(product, a, b, c + row, min_i64(TILE_ROWS, product->rows - row),
-                              columns);
-            a += product->a.panel_stride;
-        }
+    } else if (product->rows >= 2 * TILE_ROWS && goes_in_slivers(product)) {
+        multiply_in_slivers(product);
+    } else {
+        multiply_strips(product, strip_at(product, 0, 0, product->rows, product->columns));
     }
 }
 

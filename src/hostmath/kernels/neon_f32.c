@@ -16,6 +16,14 @@ INLINE vector multiply_add(vector a, vector b, vector c) {
     return vfmaq_f32(c, a, b);
 }
 
+INLINE real multiply_add_one(real a, real b, real c) {
+    return __builtin_fmaf(a, b, c);
+}
+
+INLINE real square_root_one(real value) {
+    return vsqrt_f32(vdup_n_f32(value))[0];
+}
+
 INLINE vector square_root(vector value) {
     return vsqrtq_f32(value);
 }

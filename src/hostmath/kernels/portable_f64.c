@@ -15,6 +15,14 @@ INLINE vector multiply_add(vector a, vector b, vector c) {
     return (a * b) + c;
 }
 
+INLINE real multiply_add_one(real a, real b, real c) {
+    return (a * b) + c;
+}
+
+INLINE real square_root_one(real value) {
+    return sqrt(value);
+}
+
 INLINE vector square_root(vector value) {
     return (vector){sqrt(value[0]), sqrt(value[1])};
 }

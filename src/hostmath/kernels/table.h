@@ -3,6 +3,10 @@
 #define INGOT_HOSTMATH_KERNELS_TABLE_H
 
 #include "hostmath/kernels/factor.h"
+#include "hostmath/kernels/factor_lanes.h"
+#include "hostmath/kernels/multiply.h"
+#include "hostmath/kernels/multiply_dots.h"
+#include "hostmath/kernels/solve_vector.h"
 
 const kernel_table KERNEL_TABLE = {
     .type = NATIVE,
@@ -18,6 +22,7 @@ const kernel_table KERNEL_TABLE = {
     .solve_vector = solve_vector,
     .factor = factor,
     .factor_lanes = factor_lanes,
+    .multiply_dots = multiply_dots,
 };
 
 #endif

@@ -1,4 +1,4 @@
-/* Parts of vectors, a lane at a time, for instruction sets that have no masks. */
+/* For instruction sets whose vectors are one block wide and have no masks. */
 #ifndef INGOT_HOSTMATH_KERNELS_UNMASKED_H
 #define INGOT_HOSTMATH_KERNELS_UNMASKED_H
 
@@ -27,6 +27,10 @@ INLINE vector load_lanes(const real *from, lane_set lanes) {
 }
 
 INLINE void store_lanes(real *to, lane_set lanes, vector value) {
+    if (lanes.end - lanes.first == LANES) {
+        store(to, value);
+        return;
+    }
     UNROLLED
     for (int lane = 0; lane < LANES; lane++) {
         if (has_lane(lanes, lane)) {
@@ -37,6 +41,14 @@ INLINE void store_lanes(real *to, lane_set lanes, vector value) {
 
 INLINE vector spread(vector value, int64_t lane) {
     return splat(value[lane]);
+}
+
+INLINE vector load_blocks(const real *const from[BLOCKS]) {
+    return load(from[0]);
+}
+
+INLINE void store_blocks(real *const to[BLOCKS], vector value) {
+    store(to[0], value);
 }
 
 #if REAL_BITS == 32

@@ -7,11 +7,13 @@
  *     TARGET         the attribute that enables its instructions
  *     KERNEL_TABLE   the name of its table
  *
- * then includes this file, defines the operations below, and includes table.h.
+ * then includes this file, defines the operations below, and includes table.h. A block is 16 bytes
+ * of a vector: shuffles within blocks are the cheap ones.
  *
- *     multiply_add(a, b, c)      a b + c
- *     square_root(v)
- *     zip_low(a, b), zip_high    a0 b0 a1 b1 ..., from the lower or the upper halves
+ *     multiply_add(a, b, c), square_root(v)     and with _one after the name, for scalars
+ *     zip_low(a, b), zip_high    a0 b0 a1 b1 ..., from the lower or the upper half of each block
+ *     even_blocks(a, b), odd_blocks             those of a, then those of b; if there are several
+ *     load_blocks(places), store_blocks(places, v)
  *     spread(v, lane)            that lane in every lane
  *     lane_set, lanes_between(first, end)       for 0 <= first <= end <= LANES
  *     load_lanes(p, set), store_lanes(p, set, v)   touching no other lane's memory; loads give 0
@@ -42,6 +44,8 @@ typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real))));
 
 #define LANES ((int64_t)(VECTOR_BYTES / sizeof(real)))
+#define BLOCKS (VECTOR_BYTES / 16)
+#define BLOCK_LANES (LANES / BLOCKS)
 #define TILE_VECTORS 3
 #define TILE_ROWS (TILE_VECTORS * LANES)
 
@@ -59,6 +63,9 @@ typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
+#define ROLLED _Pragma("GCC unroll 1")
+
+#define REAL_BYTES ((int64_t)sizeof(real))
 #define ZERO ((vector){0})
 
 /* Subtracting zero changes no value, not even -0. */
@@ -72,6 +79,15 @@ INLINE vector load(const real *from) {
 
 INLINE void store(real *to, vector value) {
     *(unaligned_vector *)to = value;
+}
+
+/* The address may lie past the end of an operand, so it is formed as an integer. */
+INLINE void prefetch(const void *base, int64_t bytes) {
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes));
+}
+
+INLINE void prefetch_to_level2(const void *base, int64_t bytes) {
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes), 0, 2);
 }
 
 #endif

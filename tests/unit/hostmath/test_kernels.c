@@ -182,6 +182,7 @@ static void sweep_products(void) {
         check_product(up_to(LARGEST), 1, up_to(LARGEST), false);
         check_product(up_to(LARGEST), up_to(20), up_to(100), false);
         check_product(up_to(40), up_to(200), up_to(100), false);
+        check_product(up_to(14), up_to(14), LARGEST - up_to(100), false);
     }
     check_product(101, 61, 301, false);
     check_product(131, 131, 97, true);
