@@ -86,6 +86,7 @@ __INGOT_INLINE float round(float x) {
     return __builtin_roundf(x);
 }
 __INGOT_INLINE float fma(float a, float b, float c) {
+    __INGOT_STRICT
     return __builtin_fmaf(a, b, c);
 }
 
