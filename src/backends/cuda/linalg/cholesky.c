@@ -1,90 +1,179 @@
-/* The Cholesky factorisation: halves of the columns, recursively, with a product between them, down
- * to panels that one launch factors. */
+/* The Cholesky factorisation. Many small matrices take a few lanes or a block each. Otherwise it is
+ * halves of the columns, recursively, with a product between them, down to panels that one launch
+ * factors. */
 #include "backends/cuda/linalg/linalg.h"
 #include "backends/cuda/linalg/triangular.h"
 #include "base/integer.h"
 #include "base/status.h"
 
-extern const embedded_file cuda_image_panel;
+extern const embedded_file cuda_image_factor_panel;
+extern const embedded_file cuda_image_factor_resident;
 extern const embedded_file cuda_image_small_triangles;
 
-/* The rows that an average column of a panel has, over the whole batch. */
-static int64_t panel_length(const cholesky_command *cholesky, int64_t first, int64_t width) {
-    return (cholesky->factor.rows - first - (width / 2)) * cholesky->factor.batch;
+enum {
+    /* Narrower products than this run no faster than the panel kernel's own sums. */
+    NARROWEST_PRODUCT = 256
+};
+
+static ingot_matrix panel_of(ingot_matrix view, int64_t first, int64_t width) {
+    return ingot_window(view, first, first, view.rows - first, width);
 }
 
-static int64_t split_of(const cuda_stream *stream, const cholesky_command *cholesky, int64_t first,
-                        int64_t width) {
-    return panel_split(stream->hardware, cholesky->factor.type,
-                       panel_length(cholesky, first, width), width);
+static chain_schedule panel_schedule(ingot_matrix panel) {
+    int64_t rows = divide_up(panel.rows, TILE_ORDER);
+    int64_t columns = divide_up(panel.columns, TILE_ORDER);
+    int64_t mailbox_bytes = ((2 * columns) - 1) * TILE_ELEMENTS * ingot_type_size(panel.type);
+    return (chain_schedule){.signal_bytes_per_chain = (rows * COUNTER_BYTES) + mailbox_bytes,
+                            .chains = panel.batch,
+                            .steps = (int)((rows * columns) - (columns * (columns - 1) / 2))};
 }
 
+/* Of one matrix. */
+static int64_t packed_bytes(ingot_matrix panel) {
+    int64_t tiles = packed_tiles_before(divide_up(panel.rows, TILE_ORDER),
+                                        divide_up(panel.columns, TILE_ORDER));
+    return tiles * (TILE_ORDER * ingot_type_size(panel.type) / PACKED_ROW_BYTES) *
+           PACKED_CHUNK_BYTES;
+}
+
+static int64_t matrices_that_fit(const cuda_stream *stream, ingot_matrix panel) {
+    return chains_that_fit(stream,
+                           panel_schedule(panel).signal_bytes_per_chain + packed_bytes(panel));
+}
+
+static int64_t load_of(const cuda_stream *stream, ingot_matrix panel) {
+    return panel_load(stream->hardware, (panel.rows - (panel.columns / 2)) * panel.batch,
+                      panel.columns);
+}
+
+/* The columns to split off, so that a product does the work between them and the rest, or 0 if the
+ * panel is better done in one launch. */
+static int64_t split_of(const cuda_stream *stream, ingot_matrix panel) {
+    int64_t most_load = 24;
+    if (panel.columns >= INT64_C(2) * NARROWEST_PRODUCT && load_of(stream, panel) > most_load) {
+        return round_up(panel.columns / 2, NARROWEST_PRODUCT);
+    }
+    if (panel.columns > TILE_ORDER && matrices_that_fit(stream, panel) == 0) {
+        return round_up(panel.columns / 2, TILE_ORDER);
+    }
+    return 0;
+}
+
+static ingot_status launch_panel(cuda_stream *stream, const cholesky_command *cholesky,
+                                 int64_t first, int64_t width) {
+    static const typed_kernel kernel = {&cuda_image_factor_panel, "factor_panel_f32",
+                                        "factor_panel_f64"};
+    ingot_matrix factor = panel_of(cholesky->factor, first, width);
+    factor_panel_parameters panel = {.schedule = panel_schedule(factor),
+                                     .source = tiled(panel_of(cholesky->a, first, width)),
+                                     .factor = tiled(factor),
+                                     .status = width == factor.rows ? cholesky->status : NULL,
+                                     .whole_factor = cholesky->factor,
+                                     .packed_bytes_per_matrix = packed_bytes(factor),
+                                     .in_halves = cholesky->precision != INGOT_PRECISION_IEEE};
+    chain_launch launch = {.kernel = kernel_for(kernel, factor.type),
+                           .shared_bytes = factor.type == INGOT_F64 ? FACTOR_PANEL_SHARED_BYTES_F64
+                                                                    : FACTOR_PANEL_SHARED_BYTES_F32,
+                           .team = 1,
+                           /* A second block would slow the step that all others wait for. */
+                           .blocks_per_multiprocessor = load_of(stream, factor) <= 8 ? 1 : 2};
+    cuda_workspace packed = {0};
+    if (panel.packed_bytes_per_matrix > 0) {
+        TRY(cuda_workspace_acquire(stream, panel.packed_bytes_per_matrix * factor.batch, &packed));
+    }
+    panel.packed = packed.data;
+    ingot_status status = launch_shared_chains(stream, launch, &panel.schedule, &panel);
+    cuda_workspace_release(stream, &packed);
+    return status;
+}
+
+static ingot_matrix batch_part(ingot_matrix view, int64_t first, int64_t count) {
+    view.data = (char *)view.data + (first * view.batch_stride * ingot_type_size(view.type));
+    view.batch = min_i64(count, view.batch - first);
+    return view;
+}
+
+/* As many matrices at a time as the workspace allows. */
 static ingot_status factor_panel(cuda_stream *stream, const cholesky_command *cholesky,
                                  int64_t first, int64_t width) {
-    ingot_matrix factor = cholesky->factor;
-    int64_t height = factor.rows - first;
-    int64_t tile_rows = divide_up(height, TILE_ORDER);
-    int64_t tile_columns = divide_up(width, TILE_ORDER);
-    int64_t tiles = (tile_rows * tile_columns) - (tile_columns * (tile_columns - 1) / 2);
-    factor_panel_parameters panel = {.schedule = {.chains = factor.batch, .steps = (int)tiles},
-                                     .source =
-                                         ingot_window(cholesky->a, first, first, height, width),
-                                     .factor = ingot_window(factor, first, first, height, width),
-                                     .status = width == height ? cholesky->status : NULL,
-                                     .whole_factor = factor};
-    chain_launch launch = {
-        .kernel = {&cuda_image_panel, "factor_panel_f32", "factor_panel_f64"},
-        .type = factor.type,
-        .shared_bytes = PANEL_SHARED_ELEMENTS * (int)ingot_type_size(factor.type),
-        .signal_bytes_per_chain = tile_rows * COUNTER_BYTES,
-        .latency_bound =
-            panel_is_latency_bound(stream->hardware, panel_length(cholesky, first, width), width)};
-    return launch_chains(stream, launch, &panel.schedule, &panel);
+    int64_t count = max_i64(matrices_that_fit(stream, panel_of(cholesky->factor, first, width)), 1);
+    for (int64_t matrix = 0; matrix < cholesky->factor.batch; matrix += count) {
+        cholesky_command part = *cholesky;
+        part.a = batch_part(cholesky->a, matrix, count);
+        part.factor = batch_part(cholesky->factor, matrix, count);
+        part.status = &cholesky->status[matrix];
+        TRY(launch_panel(stream, &part, first, width));
+    }
+    return INGOT_OK;
 }
 
 /* Factors `width` columns from `first`, to which all earlier columns have been applied. */
 static ingot_status factor_columns(cuda_stream *stream, const cholesky_command *cholesky,
                                    int64_t first, int64_t width) {
-    int64_t left = split_of(stream, cholesky, first, width);
+    ingot_matrix factor = cholesky->factor;
+    int64_t left = split_of(stream, panel_of(factor, first, width));
     if (left == 0) {
         return factor_panel(stream, cholesky, first, width);
     }
     TRY(factor_columns(stream, cholesky, first, left));
 
-    ingot_matrix factor = cholesky->factor;
     int64_t middle = first + left;
-    int64_t height = factor.rows - middle;
     product_command update = {
         .alpha = -1,
         .beta = 1,
-        .a = ingot_window(factor, middle, first, height, left),
+        .a = ingot_window(factor, middle, first, factor.rows - middle, left),
         .b = ingot_transposed(ingot_window(factor, middle, first, width - left, left)),
-        .c = ingot_window(factor, middle, middle, height, width - left),
+        .c = panel_of(factor, middle, width - left),
         .lower_only = true,
         .precision = cholesky->precision};
     TRY(cuda_product(stream, &update));
     return factor_columns(stream, cholesky, middle, width - left);
 }
 
+static int64_t resident_bytes(ingot_matrix factor) {
+    return RESIDENT_BYTES(divide_up(factor.rows, STRIP), ingot_type_size(factor.type));
+}
+
+/* A few matrices are quicker on the panel kernel, which has more warps for each. Many are quicker
+ * in shared memory, as long as it holds two. */
+static bool is_resident(const cuda_hardware *hardware, ingot_matrix factor) {
+    return factor.batch >= hardware->multiprocessors / 2 && factor.rows <= RESIDENT_MOST_THREADS &&
+           2 * resident_bytes(factor) <= hardware->shared_bytes_per_block;
+}
+
+static ingot_status factor_resident(cuda_stream *stream, const cholesky_command *cholesky) {
+    static const typed_kernel kernel = {&cuda_image_factor_resident, "factor_resident_f32",
+                                        "factor_resident_f64"};
+    ingot_matrix factor = cholesky->factor;
+    /* On average half of the rows are left, and a warp with none only takes up registers. */
+    int64_t threads = round_up(factor.rows / 2, 32);
+    /* A grid holds any batch, since 2^31 factors of this order fit in no GPU. */
+    cuda_launch_shape shape = triangular_shape(stream, factor.batch, (int)threads);
+    shape.shared_bytes = (int)resident_bytes(factor);
+    return cuda_launch(stream, kernel_for(kernel, factor.type), shape, cholesky);
+}
+
 ingot_status cuda_cholesky(cuda_stream *stream, const cholesky_command *cholesky) {
-    static const typed_kernel small_kernels[3] = {
+    static const typed_kernel small_kernels[] = {
         {&cuda_image_small_triangles, "factor_8_f32", "factor_8_f64"},
-        {&cuda_image_small_triangles, "factor_16_f32", "factor_16_f64"},
-        {&cuda_image_small_triangles, "factor_32_f32", "factor_32_f64"}};
+        {&cuda_image_small_triangles, "factor_16_f32", "factor_16_f64"}};
     cholesky_command command = *cholesky;
-    int64_t order = command.factor.rows;
+    ingot_matrix factor = command.factor;
     /* The kernels read full storage, and products update in place. */
-    if (command.storage != STORED_FULL || split_of(stream, &command, 0, order) != 0) {
+    if (command.storage != STORED_FULL || split_of(stream, factor) != 0) {
         TRY(copy_tiles(stream, (copy_parameters){.scale = 1,
-                                                 .source = command.a,
-                                                 .target = command.factor,
+                                                 .source = tiled(command.a),
+                                                 .target = tiled(factor),
                                                  .storage = command.storage,
                                                  .lower_only = true}));
-        command.a = command.factor;
+        command.a = factor;
         command.storage = STORED_FULL;
     }
-    if (order <= SMALL_ORDER) {
-        return launch_small(stream, small_kernels, command.factor, command.factor.batch, &command);
+    if (factor.rows <= STRIP) {
+        return launch_small(stream, small_kernels, factor, factor.batch, &command);
     }
-    return factor_columns(stream, &command, 0, order);
+    if (is_resident(stream->hardware, factor)) {
+        return factor_resident(stream, &command);
+    }
+    return factor_columns(stream, &command, 0, factor.rows);
 }

@@ -5,15 +5,19 @@
 #include "base/integer.h"
 #include "base/status.h"
 
-extern const embedded_file cuda_image_panel;
 extern const embedded_file cuda_image_small_triangles;
+extern const embedded_file cuda_image_solve_panel;
 extern const embedded_file cuda_image_solve_vector;
 
 enum {
     /* Up to this many, reading the triangle once for each beats a mostly empty tile of them. */
     FEW_RIGHT_HAND_SIDES = 4,
     /* What a tile of right-hand sides costs, in units in which a small solve costs lanes^2. */
-    TILE_COST = 8192
+    TILE_COST = 8192,
+    /* With this many chains for each multiprocessor, whole chains balance the load well enough. */
+    PLENTY_OF_CHAINS = 4,
+    /* Narrower products than this run no faster than the panel kernel's own sums. */
+    NARROWEST_PRODUCT = 128
 };
 
 static ingot_matrix rows_reversed(ingot_matrix view) {
@@ -28,10 +32,12 @@ static ingot_matrix both_reversed(ingot_matrix view) {
 
 /* An upper triangle is a lower one when the unknowns and the equations are counted backward. */
 static triangular_system lower_system(const solve_command *solve) {
+    ingot_matrix b = solve->upper ? rows_reversed(solve->b) : solve->b;
+    ingot_matrix x = solve->upper ? rows_reversed(solve->x) : solve->x;
     return (triangular_system){.alpha = solve->alpha,
-                               .a = solve->upper ? both_reversed(solve->a) : solve->a,
-                               .b = solve->upper ? rows_reversed(solve->b) : solve->b,
-                               .x = solve->upper ? rows_reversed(solve->x) : solve->x,
+                               .a = tiled(solve->upper ? both_reversed(solve->a) : solve->a),
+                               .b = tiled(ingot_transposed(b)),
+                               .x = tiled(ingot_transposed(x)),
                                .unit_diagonal = solve->unit_diagonal};
 }
 
@@ -44,38 +50,76 @@ static ingot_status solve_small(cuda_stream *stream, const solve_command *solve)
     return launch_small(stream, kernels, solve->x, solve->x.batch * solve->x.columns, &system);
 }
 
+static ingot_status launch_chains(cuda_stream *stream, chain_launch launch,
+                                  solve_parameters *solve) {
+    chain_schedule *schedule = &solve->schedule;
+    if (schedule->chains >= (int64_t)PLENTY_OF_CHAINS * stream->hardware->multiprocessors ||
+        schedule->chains > chains_that_fit(stream, schedule->signal_bytes_per_chain)) {
+        return launch_whole_chains(stream, launch, schedule->chains, solve);
+    }
+    return launch_shared_chains(stream, launch, schedule, solve);
+}
+
 static ingot_status solve_vectors(cuda_stream *stream, const solve_command *solve) {
+    static const typed_kernel kernel = {&cuda_image_solve_vector, "solve_vector_f32",
+                                        "solve_vector_f64"};
+    const cuda_hardware *hardware = stream->hardware;
     ingot_matrix x = solve->x;
+    int64_t chains = x.batch * x.columns;
+    int64_t tiles = divide_up(x.rows, TILE_ORDER);
+    int64_t team = min_i64(tiles, LARGEST_TEAM);
+    /* A cluster's blocks wait for one another, which pays only while there are some to spare. */
+    if (!hardware->hopper || chains * team > INT64_C(2) * hardware->multiprocessors) {
+        team = 1;
+    }
     solve_parameters parameters = {
-        .schedule = {.chains = x.batch * x.columns, .steps = (int)divide_up(x.rows, TILE_ORDER)},
+        .schedule = {.signal_bytes_per_chain = tiles * TILE_ORDER * ingot_type_size(x.type),
+                     .chains = chains,
+                     .steps = (int)divide_up(tiles, team)},
+
         .system = lower_system(solve)};
     chain_launch launch = {
-        .kernel = {&cuda_image_solve_vector, "solve_vector_f32", "solve_vector_f64"},
-        .type = x.type,
-        .signal_bytes_per_chain = round_up(x.rows, TILE_ORDER) * ingot_type_size(x.type)};
-    return launch_chains(stream, launch, &parameters.schedule, &parameters);
+        .kernel = kernel_for(kernel, x.type), .team = (int)team, .blocks_per_multiprocessor = 2};
+    return launch_chains(stream, launch, &parameters);
 }
 
-static int64_t panel_length(ingot_matrix x) {
-    return round_up(x.columns, TILE_ORDER) * x.batch;
+static int64_t panel_chains(ingot_matrix x) {
+    return divide_up(x.columns, TILE_ORDER) * x.batch;
 }
 
-static int64_t split_of(const cuda_stream *stream, ingot_matrix x) {
-    return panel_split(stream->hardware, x.type, panel_length(x), x.rows);
+/* The rows to split off, so that a product does the work between them and the rest, or 0 if the
+ * panel is better done in one launch. */
+static int64_t split_of(const cuda_hardware *hardware, ingot_matrix x) {
+    int64_t load = panel_load(hardware, panel_chains(x) * TILE_ORDER, x.rows);
+    if (x.rows < INT64_C(2) * NARROWEST_PRODUCT || load <= 3) {
+        return 0;
+    }
+    return round_up(x.rows / 2, NARROWEST_PRODUCT);
+}
+
+static bool splits_products(const cuda_hardware *hardware, ingot_precision precision) {
+    /* The other GPUs, which are made for graphics, are no faster in tf32 than in f32. */
+    bool has_fast_tf32 =
+        hardware->capability == 80 || (hardware->capability >= 90 && hardware->capability < 120);
+    return has_fast_tf32 && precision != INGOT_PRECISION_IEEE;
 }
 
 static ingot_status solve_panel(cuda_stream *stream, const solve_command *solve) {
+    static const typed_kernel kernel = {&cuda_image_solve_panel, "solve_panel_f32",
+                                        "solve_panel_f64"};
     ingot_matrix x = solve->x;
-    solve_parameters parameters = {.schedule = {.chains = panel_length(x) / TILE_ORDER,
+    solve_parameters parameters = {.schedule = {.signal_bytes_per_chain = COUNTER_BYTES,
+                                                .chains = panel_chains(x),
                                                 .steps = (int)divide_up(x.rows, TILE_ORDER)},
-                                   .system = lower_system(solve)};
-    chain_launch launch = {.kernel = {&cuda_image_panel, "solve_panel_f32", "solve_panel_f64"},
-                           .type = x.type,
-                           .shared_bytes = PANEL_SHARED_ELEMENTS * (int)ingot_type_size(x.type),
-                           .signal_bytes_per_chain = COUNTER_BYTES,
-                           .latency_bound =
-                               panel_is_latency_bound(stream->hardware, panel_length(x), x.rows)};
-    return launch_chains(stream, launch, &parameters.schedule, &parameters);
+                                   .system = lower_system(solve),
+                                   .split_products =
+                                       splits_products(stream->hardware, solve->precision)};
+    chain_launch launch = {.kernel = kernel_for(kernel, x.type),
+                           .shared_bytes = x.type == INGOT_F64 ? SOLVE_PANEL_SHARED_BYTES_F64
+                                                               : SOLVE_PANEL_SHARED_BYTES_F32,
+                           .team = 1,
+                           .blocks_per_multiprocessor = 1};
+    return launch_chains(stream, launch, &parameters);
 }
 
 /* The solve, in place, of some rows of X with their block of the diagonal. */
@@ -89,12 +133,13 @@ static solve_command diagonal_part(const solve_command *solve, int64_t first, in
 }
 
 static ingot_status solve_tiles(cuda_stream *stream, const solve_command *solve) {
-    int64_t top = split_of(stream, solve->x);
+    int64_t top = split_of(stream->hardware, solve->x);
     if (top == 0) {
         return solve_panel(stream, solve);
     }
-    TRY(copy_tiles(
-        stream, (copy_parameters){.scale = solve->alpha, .source = solve->b, .target = solve->x}));
+    TRY(copy_tiles(stream, (copy_parameters){.scale = solve->alpha,
+                                             .source = tiled(solve->b),
+                                             .target = tiled(solve->x)}));
     int64_t bottom = solve->x.rows - top;
     solve_command halves[2] = {diagonal_part(solve, 0, top), diagonal_part(solve, top, bottom)};
     const solve_command *earlier = &halves[solve->upper];

@@ -5,49 +5,76 @@
 
 extern const embedded_file cuda_image_copy_tiles;
 
-#ifndef KNOB
-#define KNOB(name, value) (value)
-#endif
+enum { WORKSPACE_ALIGNMENT = 256 };
 
-enum {
-    MOST_BLOCKS = INT32_MAX,
-    /* With this many chains for each multiprocessor, whole chains balance the load well enough. */
-    PLENTY_OF_CHAINS = 16,
-    /* Narrower products than this run no faster than the panel kernels' own sums. */
-    NARROWEST_PRODUCT = 256
-};
-
-static cuda_builtin kernel_for(typed_kernel kernel, ingot_type type) {
+cuda_builtin kernel_for(typed_kernel kernel, ingot_type type) {
     return (cuda_builtin){kernel.image, type == INGOT_F64 ? kernel.f64 : kernel.f32};
 }
 
-ingot_status launch_chains(cuda_stream *stream, chain_launch launch, chain_schedule *schedule,
-                           const void *parameters) {
-    cuda_builtin kernel = kernel_for(launch.kernel, launch.type);
-    int64_t multiprocessors = stream->hardware->multiprocessors;
-    cuda_launch_shape shape = {.blocks = {min_i64(schedule->chains, MOST_BLOCKS)},
-                               .threads = {TILE_THREADS},
-                               .shared_bytes = launch.shared_bytes};
-    /* Up to three steps depend each on the one before, so there is nothing to share out. */
-    if (schedule->steps <= KNOB(SOLO, 3) ||
-        schedule->chains >= PLENTY_OF_CHAINS * multiprocessors) {
-        return cuda_launch(stream, kernel, shape, parameters);
-    }
-    int64_t bytes = COUNTER_BYTES + (schedule->chains * launch.signal_bytes_per_chain);
-    if (round_up(bytes, 256) > stream->workspace_left) {
-        return cuda_launch(stream, kernel, shape, parameters);
-    }
+tiled_view tiled(ingot_matrix view) {
+    int64_t size = ingot_type_size(view.type);
+    bool turned = abs_i64(view.column_stride) > abs_i64(view.row_stride);
+    int64_t along = turned ? view.row_stride : view.column_stride;
+    int64_t line_bytes = (turned ? view.column_stride : view.row_stride) * size;
+    int64_t batch_bytes = view.batch > 1 ? view.batch_stride * size : 0;
+    uintptr_t edge = (uintptr_t)view.data + (uintptr_t)(along < 0 ? size : 0);
+    return (tiled_view){.matrix = view,
+                        .line_bytes = line_bytes,
+                        .half_bytes = view.row_stride * size * (TILE_ORDER / 2),
+                        .chunk_bytes = view.column_stride * CHUNK_BYTES,
+                        .turned = turned,
+                        .backward = along < 0,
+                        .aligned = abs_i64(along) == 1 && edge % 16 == 0 && line_bytes % 16 == 0 &&
+                                   batch_bytes % 16 == 0};
+}
 
+cuda_launch_shape triangular_shape(const cuda_stream *stream, int64_t blocks, int threads) {
+    return (cuda_launch_shape){.blocks = {min_i64(blocks, INT32_MAX)},
+                               .threads = {threads},
+                               .early_start = stream->hardware->hopper};
+}
+
+int64_t chains_that_fit(const cuda_stream *stream, int64_t bytes_per_chain) {
+    /* The ticket takes one unit, and each piece is rounded up to another. */
+    return max_i64(stream->workspace_left - (INT64_C(3) * WORKSPACE_ALIGNMENT), 0) /
+           bytes_per_chain;
+}
+
+static ingot_status clear_signals(cuda_stream *stream, void *data, int64_t bytes) {
+    clear_parameters clear = {.data = data, .packets = divide_up(bytes, 16)};
+    return cuda_launch(
+        stream, (cuda_builtin){&cuda_image_copy_tiles, "clear_signals"},
+        triangular_shape(stream, divide_up(clear.packets, TILE_THREADS), TILE_THREADS), &clear);
+}
+
+static ingot_status launch_teams(cuda_stream *stream, chain_launch launch, int64_t teams,
+                                 const void *parameters) {
+    cuda_launch_shape shape = triangular_shape(stream, teams * launch.team, TILE_THREADS);
+    shape.cluster[0] = launch.team;
+    shape.shared_bytes = launch.shared_bytes;
+    return cuda_launch(stream, launch.kernel, shape, parameters);
+}
+
+ingot_status launch_whole_chains(cuda_stream *stream, chain_launch launch, int64_t chains,
+                                 const void *parameters) {
+    return launch_teams(stream, launch, chains, parameters);
+}
+
+ingot_status launch_shared_chains(cuda_stream *stream, chain_launch launch,
+                                  chain_schedule *schedule, const void *parameters) {
+    if (schedule->steps == 1) {
+        return launch_whole_chains(stream, launch, schedule->chains, parameters);
+    }
+    int64_t bytes = WORKSPACE_ALIGNMENT + (schedule->chains * schedule->signal_bytes_per_chain);
     cuda_workspace workspace = {0};
     TRY(cuda_workspace_acquire(stream, bytes, &workspace));
     schedule->ticket = workspace.data;
-    schedule->signals = (char *)workspace.data + COUNTER_BYTES;
-    shape.blocks[0] = min_i64(schedule->chains * schedule->steps,
-                              multiprocessors * (launch.latency_bound ? 1 : 2));
-    ingot_status status =
-        CUDA_CALL(cuMemsetD8Async, (CUdeviceptr)workspace.data, 0, (size_t)bytes, stream->handle);
+    schedule->signals = (char *)workspace.data + WORKSPACE_ALIGNMENT;
+    int64_t blocks = (int64_t)stream->hardware->multiprocessors * launch.blocks_per_multiprocessor;
+    int64_t teams = min_i64(schedule->chains * schedule->steps, divide_up(blocks, launch.team));
+    ingot_status status = clear_signals(stream, workspace.data, bytes);
     if (status == INGOT_OK) {
-        status = cuda_launch(stream, kernel, shape, parameters);
+        status = launch_teams(stream, launch, teams, parameters);
     }
     cuda_workspace_release(stream, &workspace);
     return status;
@@ -60,19 +87,18 @@ int small_lanes(int64_t order) {
     return order <= 16 ? 16 : 32;
 }
 
-ingot_status launch_small(cuda_stream *stream, const typed_kernel kernels[3], ingot_matrix view,
+ingot_status launch_small(cuda_stream *stream, const typed_kernel kernels[], ingot_matrix view,
                           int64_t problems, const void *parameters) {
     int lanes = small_lanes(view.rows);
-    cuda_launch_shape shape = {
-        .blocks = {min_i64(divide_up(problems, SMALL_THREADS / lanes), MOST_BLOCKS)},
-        .threads = {SMALL_THREADS}};
+    cuda_launch_shape shape =
+        triangular_shape(stream, divide_up(problems, SMALL_THREADS / lanes), SMALL_THREADS);
     return cuda_launch(stream, kernel_for(kernels[lanes / 16], view.type), shape, parameters);
 }
 
 ingot_status copy_tiles(cuda_stream *stream, copy_parameters copy) {
     static const typed_kernel kernel = {&cuda_image_copy_tiles, "copy_tiles_f32", "copy_tiles_f64"};
-    ingot_matrix source = copy.source;
-    ingot_matrix target = copy.target;
+    ingot_matrix source = copy.source.matrix;
+    ingot_matrix target = copy.target.matrix;
     if (copy.scale == 1 && copy.storage == STORED_FULL && source.data == target.data &&
         source.row_stride == target.row_stride && source.column_stride == target.column_stride &&
         source.batch_stride == target.batch_stride) {
@@ -80,27 +106,12 @@ ingot_status copy_tiles(cuda_stream *stream, copy_parameters copy) {
     }
     int64_t tiles =
         divide_up(target.rows, TILE_ORDER) * divide_up(target.columns, TILE_ORDER) * target.batch;
-    cuda_launch_shape shape = {.blocks = {min_i64(tiles, MOST_BLOCKS)}, .threads = {TILE_THREADS}};
+    cuda_launch_shape shape = triangular_shape(stream, tiles, TILE_THREADS);
     return cuda_launch(stream, kernel_for(kernel, target.type), shape, &copy);
 }
 
-/* The products of two tiles that each multiprocessor does for an average column of tiles. The chain
- * from one column to the next takes as long as about four of them. */
-static int64_t products_per_column(const cuda_hardware *hardware, int64_t length, int64_t width) {
-    return divide_up(length, TILE_ORDER) * (divide_up(width, TILE_ORDER) / 2 + 2) /
+int64_t panel_load(const cuda_hardware *hardware, int64_t length, int64_t width) {
+    /* A tile's substitution and its trips to memory count as two. */
+    return divide_up(length, TILE_ORDER) * ((divide_up(width, TILE_ORDER) / 2) + 2) /
            hardware->multiprocessors;
-}
-
-int64_t panel_split(const cuda_hardware *hardware, ingot_type type, int64_t length, int64_t width) {
-    /* Products gain less over the panel kernels in f64, where both use the tensor cores. */
-    int64_t limit = KNOB(SPLIT, type == INGOT_F64 ? 16 : 8);
-    if (width < INT64_C(2) * KNOB(NARROW, NARROWEST_PRODUCT) ||
-        products_per_column(hardware, length, width) <= limit) {
-        return 0;
-    }
-    return round_up(width / 2, KNOB(NARROW, NARROWEST_PRODUCT));
-}
-
-bool panel_is_latency_bound(const cuda_hardware *hardware, int64_t length, int64_t width) {
-    return products_per_column(hardware, length, width) <= KNOB(LATENCY, 4);
 }

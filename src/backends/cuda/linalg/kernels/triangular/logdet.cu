@@ -1,6 +1,6 @@
 /* The log determinant from a factor: a block of whole warps for each matrix, summing in f64 in a
  * fixed order. */
-#include "backends/cuda/linalg/kernels/triangular/tile.cuh"
+#include "backends/cuda/linalg/kernels/triangular/view.cuh"
 
 namespace {
 
@@ -19,6 +19,7 @@ __launch_bounds__(1024) void logdet(const __grid_constant__ logdet_command comma
     __shared__ double warp_sums[WARP_LANES];
     const ingot_matrix &factor = command.factor;
     const int warps = static_cast<int>(blockDim.x) / WARP_LANES;
+    follow_earlier_kernels();
     for (int64_t matrix = blockIdx.x; matrix < factor.batch; matrix += gridDim.x) {
         double sum = 0;
         for (int64_t index = thread_index(); index < factor.rows; index += blockDim.x) {

@@ -1,20 +1,10 @@
-/* The scalar arithmetic on the diagonal, and the Cholesky factor of rows that a warp holds. */
+/* Factoring and substituting in a few columns, with a row in each lane's registers.
+ *
+ * Nothing is inverted but single diagonal elements, so the error is that of substitution. */
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PIVOTS_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PIVOTS_CUH
 
-#include "backends/cuda/linalg/kernels/triangular/instructions.cuh"
-
-template <class T> struct Limits;
-
-template <> struct Limits<float> {
-    static constexpr float SMALLEST_NORMAL = 0x1p-126F;
-    static constexpr float LARGEST = 0x1.fffffep127F;
-};
-
-template <> struct Limits<double> {
-    static constexpr double SMALLEST_NORMAL = 0x1p-1022;
-    static constexpr double LARGEST = 0x1.fffffffffffffp1023;
-};
+#include "backends/cuda/linalg/kernels/triangular/view.cuh"
 
 template <class T> INLINE T not_a_number() {
     return static_cast<T>(__int_as_float(0x7fc00000));
@@ -22,58 +12,140 @@ template <class T> INLINE T not_a_number() {
 
 /* Whether multiplying by 1 / value is as good as dividing by it. */
 template <class T> INLINE bool has_reciprocal(T value) {
-    return fabs(value) >= Limits<T>::SMALLEST_NORMAL &&
-           fabs(value) <= 1 / Limits<T>::SMALLEST_NORMAL;
+    constexpr T SMALLEST_NORMAL = sizeof(T) == sizeof(float) ? 0x1p-126 : 0x1p-1022;
+    return fabs(value) >= SMALLEST_NORMAL && fabs(value) <= 1 / SMALLEST_NORMAL;
 }
 
-/* 1 / sqrt(pivot), all but correctly rounded; NaN unless the pivot is positive. It has no branch,
- * so that the compiler can fill its latency with the updates of the column before. */
-template <class T> INLINE T inverse_root(T pivot) {
-    const bool subnormal = pivot < Limits<T>::SMALLEST_NORMAL;
-    const T rescued = estimate_inverse_root(pivot * T(0x1p64)) * T(0x1p32);
-    const T estimate = subnormal ? rescued : estimate_inverse_root(pivot);
-    const T root = pivot * estimate;
-    const T error = fma(-fma(pivot, estimate, -root), estimate, fma(-root, estimate, T(1)));
-    const T refined = sizeof(T) == sizeof(float)
-                          ? fma(estimate * T(0.5), error, estimate)
-                          : fma(estimate * error, fma(error, T(0.375), T(0.5)), estimate);
-    return pivot > Limits<T>::LARGEST ? T(0) : refined;
+template <class T> struct Root {
+    T value;
+    T reciprocal;
+};
+
+/* Both all but correctly rounded if the pivot is positive, normal and finite, and NaN if not. It
+ * has no branch, so the compiler can fill its latency with the updates of the column before. */
+template <class T> INLINE Root<T> root_of(T pivot) {
+    T reciprocal = estimate_inverse_root(pivot);
+    T root = pivot * reciprocal;
+    if constexpr (sizeof(T) == sizeof(double)) {
+        const T error = fma(-root, reciprocal * T(0.5), T(0.5));
+        root = fma(root, error, root);
+        reciprocal = fma(reciprocal, error, reciprocal);
+    }
+    root = fma(fma(-root, root, pivot), reciprocal * T(0.5), root);
+    return {root, fma(fma(-root, reciprocal, T(1)), reciprocal, reciprocal)};
 }
 
-/* Factors `Columns` columns, in each group of `Lanes` lanes. Lane i brings row i and, if
- * i < Columns, its diagonal element. It gets back the factor's row left of the diagonal, and the
- * factor's diagonal element as the result. What a row holds from its diagonal on is ignored.
- *
- * A pivot that is not positive makes its own diagonal element NaN, and every later one.
- *
- * The time is that of the chain from pivot to pivot. To keep shuffles out of it, every lane forms
- * the next pivot from two values that travel while the inverse root is being taken. */
-template <int Lanes, class T, int Columns> INLINE T factor_rows(T (&row)[Columns], T diagonal) {
+/* The time is that of the chain from pivot to pivot. To keep shuffles out of it, every lane forms
+ * the next pivot from two values that travel while the root is being taken. */
+template <int Lanes, class T, int Columns> INLINE T factor_quickly(T (&row)[Columns], T diagonal) {
     const int lane = lane_index() % Lanes;
     T pivot = __shfl_sync(ALL_LANES, diagonal, 0, Lanes);
-    T own_pivot = 1;
+    T own_root = 1;
     /* Summed apart from the diagonal, which is often far larger and would round each term. */
     T squares = 0;
 #pragma unroll
-    for (int column = 0; column + 1 < Columns; column++) {
-        const T below = __shfl_sync(ALL_LANES, row[column], column + 1, Lanes);
-        const T next = __shfl_sync(ALL_LANES, diagonal - squares, column + 1, Lanes);
-        const T scale = inverse_root(pivot);
-        const T multiplier = below * scale;
-        own_pivot = lane == column ? pivot : own_pivot;
-        pivot = fma(-multiplier, multiplier, next);
-        row[column] *= scale;
-        squares = fma(row[column], row[column], squares);
-        row[column + 1] = fma(-row[column], multiplier, row[column + 1]);
+    for (int column = 0; column < Columns; column++) {
+        const Root<T> root = root_of(pivot);
+        const T solved = row[column] * root.reciprocal;
+        if (column + 1 < Columns) {
+            const T below = __shfl_sync(ALL_LANES, row[column], column + 1, Lanes);
+            const T next = __shfl_sync(ALL_LANES, diagonal - squares, column + 1, Lanes);
+            const T multiplier = below * root.reciprocal;
+            pivot = fma(-multiplier, multiplier, next);
+            row[column + 1] = fma(-solved, multiplier, row[column + 1]);
+            squares = fma(solved, solved, squares);
+        }
 #pragma unroll
         for (int later = column + 2; later < Columns; later++) {
-            const T other = __shfl_sync(ALL_LANES, row[column], later, Lanes);
-            row[later] = fma(-row[column], other, row[later]);
+            row[later] = fma(-solved, __shfl_sync(ALL_LANES, solved, later, Lanes), row[later]);
+        }
+        own_root = lane == column ? root.value : own_root;
+        row[column] = lane == column ? root.reciprocal : solved;
+    }
+    return own_root;
+}
+
+/* The same for any pivot. The row rotates, so that a short loop can keep it in registers. */
+template <int Lanes, class T, int Columns>
+INLINE T factor_carefully(T (&row)[Columns], T diagonal) {
+    const int lane = lane_index() % Lanes;
+    T own_root = 1;
+    T squares = 0;
+#pragma unroll 1
+    for (int column = 0; column < Columns; column++) {
+        const T pivot = __shfl_sync(ALL_LANES, diagonal - squares, column, Lanes);
+        const T root = pivot > 0 ? sqrt(pivot) : not_a_number<T>();
+        const T reciprocal = 1 / root;
+        const T solved = row[0] * reciprocal;
+        squares = fma(solved, solved, squares);
+#pragma unroll
+        for (int ahead = 1; ahead < Columns; ahead++) {
+            const T other = __shfl_sync(ALL_LANES, solved, column + ahead, Lanes);
+            row[ahead - 1] =
+                column + ahead < Columns ? fma(-solved, other, row[ahead]) : row[ahead];
+        }
+        own_root = lane == column ? root : own_root;
+        row[Columns - 1] = lane == column ? reciprocal : solved;
+    }
+    return own_root;
+}
+
+/* Factors `Columns` columns, in each group of `Lanes` lanes. In lane i, `load(row)` fills in row i
+ * and, if i < Columns, returns its diagonal element. The row becomes the factor's, but with the
+ * reciprocal on the diagonal, whose true element is the result. Right of the diagonal, what comes
+ * in is ignored and what goes out means nothing.
+ *
+ * A pivot that is not positive makes its own diagonal element NaN, and every later one. */
+template <int Lanes, class T, int Columns, class Load>
+INLINE T factor_rows(T (&row)[Columns], Load load) {
+    const T root = factor_quickly<Lanes>(row, load(row));
+    if (__any_sync(ALL_LANES, isnan(root))) {
+        asm volatile("" ::: "memory"); /* Loading again is cheaper than keeping a copy. */
+        return factor_carefully<Lanes>(row, load(row));
+    }
+    return root;
+}
+
+/* Solves row L^T = row, for a triangle that has reciprocals on its diagonal. `update(k, x)` hears
+ * of each element as soon as it is known. */
+template <class T, int Columns, class Update>
+INLINE void substitute(T (&row)[Columns], Rows<T> triangle, Update update) {
+#pragma unroll
+    for (int first = 0; first < Columns; first += PACKET<T>) {
+#pragma unroll
+        for (int column = first; column < Columns; column++) {
+            const Packet<T> packet = packet_at(&triangle[column][first]);
+#pragma unroll
+            for (int k = first; k < first + PACKET<T>; k++) {
+                if (k < column) {
+                    row[column] = fma(-row[k], packet.at[k - first], row[column]);
+                } else if (k == column) {
+                    row[k] *= packet.at[k - first];
+                    update(k, row[k]);
+                }
+            }
         }
     }
-    row[Columns - 1] *= inverse_root(pivot);
-    own_pivot = lane == Columns - 1 ? pivot : own_pivot;
-    return own_pivot > 0 ? sqrt(own_pivot) : not_a_number<T>();
+}
+
+/* Solves a strip of a row in shared memory, and leaves a copy in `values`. */
+template <class T> INLINE void substitute_strip(T (&values)[STRIP], T *row, Rows<T> triangle) {
+    load_row(values, row);
+    substitute(values, triangle, [](int, T) {});
+    store_row(row, values);
+}
+
+/* Makes the diagonal of a tile's triangle what substitute() expects, with ones from `order` on, and
+ * returns true. If an element has no reciprocal it inverts none. A barrier must come before it, and
+ * one after. */
+template <class T> INLINE bool invert_diagonal(Rows<T> triangle, int order) {
+    const int index = thread_index();
+    const T element = index < order ? triangle[index][index] : T(1);
+    const bool inverted = uniform(__syncthreads_and(has_reciprocal(element))) != 0;
+    if (index < TILE_ORDER) {
+        triangle[index][index] = inverted ? 1 / element : element;
+    }
+    return inverted;
 }
 
 #endif

@@ -1,10 +1,9 @@
-/* Factors and solves of order 32 at most, for large batches.
+/* Factors of order 16 at most and solves of order 32 at most, for large batches.
  *
  * A group of 8, 16 or 32 lanes takes a matrix, with a row in each lane and no block barrier.
  * Triangles pass through shared memory, so that lanes read and write along whichever direction is
  * contiguous. Rows past the order are those of the identity. */
 #include "backends/cuda/linalg/kernels/triangular/pivots.cuh"
-#include "backends/cuda/linalg/kernels/triangular/tile.cuh"
 
 namespace {
 
@@ -14,16 +13,17 @@ template <class T, int Lanes> using SmallTriangle = T[Lanes][Lanes + 1];
 template <class T, int Lanes> class Crossing {
 public:
     /* An idle group has an order of 0. */
-    INLINE Crossing(const ingot_matrix &view, int64_t matrix, int order, Part part) {
+    INLINE Crossing(const ingot_matrix &view, int64_t matrix, int order, bool with_diagonal) {
+        const int gap = with_diagonal ? 0 : 1;
         const int lane = lane_index() % Lanes;
         const bool by_rows = runs_along_rows(view);
         first = element_of<T>(view, matrix, by_rows ? 0 : lane, by_rows ? lane : 0);
         step_bytes = bytes_of<T>(by_rows ? view.row_stride : view.column_stride);
         shared_first = by_rows ? lane : lane * (Lanes + 1);
         shared_stride = by_rows ? Lanes + 1 : 1;
-        const int count = by_rows ? order - lane - part : lane + 1 - part;
+        const int count = by_rows ? order - lane - gap : lane + 1 - gap;
         steps = lane < order && count > 0 ? ALL_LANES >> (WARP_LANES - count) : 0;
-        steps <<= by_rows && steps != 0 ? lane + part : 0;
+        steps <<= by_rows && steps != 0 ? lane + gap : 0;
     }
 
     INLINE void load(SmallTriangle<T, Lanes> &shared) const {
@@ -73,6 +73,7 @@ template <class T, int Lanes, class Work> INLINE void for_each_problem(int64_t c
     constexpr int GROUPS = SMALL_THREADS / Lanes;
     __shared__ SmallTriangle<T, Lanes> triangles[GROUPS];
     const int group = thread_index() / Lanes;
+    follow_earlier_kernels();
     for (int64_t first = int64_t{blockIdx.x} * GROUPS; first < count;
          first += int64_t{gridDim.x} * GROUPS) {
         work(first + group, triangles[group]);
@@ -85,14 +86,16 @@ template <class T, int Lanes> INLINE void factor_small(const cholesky_command &c
     const int64_t count = cholesky.factor.batch;
     for_each_problem<T, Lanes>(count, [&](int64_t matrix, SmallTriangle<T, Lanes> &triangle) {
         const int order = matrix < count ? static_cast<int>(cholesky.factor.rows) : 0;
-        Crossing<T, Lanes>(cholesky.a, matrix, order, LOWER).load(triangle);
+        Crossing<T, Lanes>(cholesky.a, matrix, order, true).load(triangle);
         __syncwarp();
         T row[Lanes];
+        const T root = factor_rows<Lanes>(row, [&](T(&loaded)[Lanes]) {
 #pragma unroll
-        for (int column = 0; column < Lanes; column++) {
-            row[column] = triangle[lane][column];
-        }
-        const T root = factor_rows<Lanes>(row, triangle[lane][lane]);
+            for (int column = 0; column < Lanes; column++) {
+                loaded[column] = triangle[lane][column];
+            }
+            return triangle[lane][lane];
+        });
         const unsigned failed = (__ballot_sync(ALL_LANES, isnan(root)) >> (lane_index() - lane)) &
                                 (ALL_LANES >> (WARP_LANES - Lanes));
 #pragma unroll
@@ -101,7 +104,7 @@ template <class T, int Lanes> INLINE void factor_small(const cholesky_command &c
         }
         triangle[lane][lane] = failed == 0 ? root : not_a_number<T>();
         __syncwarp();
-        Crossing<T, Lanes>(cholesky.factor, matrix, order, LOWER).store(triangle);
+        Crossing<T, Lanes>(cholesky.factor, matrix, order, true).store(triangle);
         if (lane == 0 && order > 0) {
             cholesky.status[matrix] = __ffs(static_cast<int>(failed));
         }
@@ -111,43 +114,37 @@ template <class T, int Lanes> INLINE void factor_small(const cholesky_command &c
 /* A problem is one right-hand side. */
 template <class T, int Lanes> INLINE void solve_small(const triangular_system &system) {
     const int lane = lane_index() % Lanes;
-    const int64_t count = system.x.batch * system.x.columns;
+    const int64_t count = system.x.matrix.batch * system.x.matrix.rows;
     for_each_problem<T, Lanes>(count, [&](int64_t problem, SmallTriangle<T, Lanes> &triangle) {
-        const int64_t matrix = problem / system.x.columns;
-        const int64_t column = problem % system.x.columns;
-        const int order = problem < count ? static_cast<int>(system.x.rows) : 0;
-        T value = lane < order ? *element_of<T>(system.b, matrix, lane, column) : T(1);
-        Crossing<T, Lanes>(system.a, matrix, order, system.unit_diagonal ? STRICTLY_LOWER : LOWER)
-            .load(triangle);
+        const int64_t matrix = problem / system.x.matrix.rows;
+        const int64_t side = problem % system.x.matrix.rows;
+        const int order = problem < count ? static_cast<int>(system.x.matrix.columns) : 0;
+        T value = lane < order ? *element_of<T>(system.b.matrix, matrix, side, lane) : T(1);
+        Crossing<T, Lanes>(system.a.matrix, matrix, order, !system.unit_diagonal).load(triangle);
         __syncwarp();
         value *= static_cast<T>(system.alpha);
 #pragma unroll 2
-        for (int k = 0; k < static_cast<int>(system.x.rows); k++) {
+        for (int k = 0; k < static_cast<int>(system.x.matrix.columns); k++) {
             const T x = __shfl_sync(ALL_LANES, value, k, Lanes) / triangle[k][k];
             const T updated = fma(-triangle[lane][k], x, value);
             value = lane > k ? updated : (lane == k ? x : value);
         }
         if (lane < order) {
-            *element_of<T>(system.x, matrix, lane, column) = value;
+            *element_of<T>(system.x.matrix, matrix, side, lane) = value;
         }
     });
 }
 
 } // namespace
 
-#define SMALL_KERNELS(type, suffix, lanes)                                                 \
-    extern "C" __global__ __launch_bounds__(SMALL_THREADS) void factor_##lanes##_##suffix( \
-        const __grid_constant__ cholesky_command cholesky) {                               \
-        factor_small<type, lanes>(cholesky);                                               \
-    }                                                                                      \
-    extern "C" __global__ __launch_bounds__(SMALL_THREADS) void solve_##lanes##_##suffix(  \
-        const __grid_constant__ triangular_system system) {                                \
-        solve_small<type, lanes>(system);                                                  \
-    }
+#define SMALL_KERNELS(name, lanes, parameters, blocks)                          \
+    template <class T> INLINE void name##_##lanes(const parameters &argument) { \
+        name##_small<T, lanes>(argument);                                       \
+    }                                                                           \
+    TYPED_KERNELS(name##_##lanes, parameters, SMALL_THREADS, blocks)
 
-SMALL_KERNELS(float, f32, 8)
-SMALL_KERNELS(float, f32, 16)
-SMALL_KERNELS(float, f32, 32)
-SMALL_KERNELS(double, f64, 8)
-SMALL_KERNELS(double, f64, 16)
-SMALL_KERNELS(double, f64, 32)
+SMALL_KERNELS(factor, 8, cholesky_command, 8)
+SMALL_KERNELS(factor, 16, cholesky_command, 5)
+SMALL_KERNELS(solve, 8, triangular_system, 8)
+SMALL_KERNELS(solve, 16, triangular_system, 8)
+SMALL_KERNELS(solve, 32, triangular_system, 6)

@@ -1,213 +1,223 @@
 /* The triangular solve with one right-hand side, as one launch.
  *
- * A task is 64 rows. Its block streams their tiles from the left, one tile ahead of the solution
- * that earlier tasks post, and then one warp substitutes with the diagonal tile. The time is that
- * of the chain from task to task, so an element of the solution is its own flag: it crosses in one
- * store and one load, with no fence. */
-#include "backends/cuda/linalg/kernels/triangular/pivots.cuh"
-#include "backends/cuda/linalg/kernels/triangular/schedule.cuh"
-#include "backends/cuda/linalg/kernels/triangular/tile.cuh"
+ * A block takes 64 unknowns. It streams their tiles from the left, one tile ahead of the solution
+ * that earlier blocks post, and then one warp substitutes with the diagonal tile. The time is that
+ * of the chain from block to block, so the solution travels by mailbox: through shared memory
+ * within a cluster, and through L2 beyond it. */
+#include "backends/cuda/linalg/kernels/triangular/panel.cuh"
 
 namespace {
 
-/* A mailbox holds the complement of its value's bits, and zero until it is posted. The one value
- * that this cannot carry is a NaN, which travels as another. */
-INLINE void post(float *mailbox, float value) {
-    const unsigned bits = ~__float_as_uint(value);
-    store_relaxed(reinterpret_cast<unsigned *>(mailbox), bits == 0 ? 1U : bits);
-}
-
-INLINE void post(double *mailbox, double value) {
-    const auto bits = ~static_cast<unsigned long long>(__double_as_longlong(value));
-    store_relaxed(reinterpret_cast<unsigned long long *>(mailbox), bits == 0 ? 1ULL : bits);
-}
-
-template <class Bits> INLINE Bits collect_bits(const void *mailbox) {
-    Bits bits = 0;
-    spin_until([&] {
-        bits = load_relaxed(static_cast<const Bits *>(mailbox));
-        return bits != 0;
-    });
-    return ~bits;
-}
-
-INLINE float collect(const float *mailbox) {
-    return __uint_as_float(collect_bits<unsigned>(mailbox));
-}
-
-INLINE double collect(const double *mailbox) {
-    return __longlong_as_double(static_cast<long long>(collect_bits<unsigned long long>(mailbox)));
-}
+template <class T> constexpr int TILE_PACKETS = TILE_ORDER / PACKET<T>;
 
 template <class T> struct alignas(16) VectorMemory {
     SharedTile<T> triangle;
-    T partial_sums[STRIP][TILE_PITCH];
-    T reciprocals[TILE_ORDER];
+    T partial_sums[CHUNK_PACKETS][TILE_ORDER + PACKET<T>];
     T solution[2][TILE_ORDER]; /* of even and odd tiles */
+    Packet<T> mailboxes[LARGEST_TEAM][TILE_PACKETS<T>];
 };
 
-/* One right-hand side's solution, and where its finished elements can be had. */
+/* One right-hand side's solution, as the block that solves tile `own` of it sees it. A warp moves
+ * a tile of it, a packet to a lane. */
 template <class T> struct Solution {
     T *first;
     int64_t stride;
-    T *mailboxes; /* NULL if one block does all the rows */
+    int64_t order;
+    int own;
+    Packet<T> *near_mailboxes;
+    Packet<T> *far_mailboxes; /* NULL if one team does all the tiles */
 
-    INLINE T get(int64_t row) const {
-        return mailboxes == nullptr ? first[row * stride] : collect(&mailboxes[row]);
+    INLINE Packet<T> get(int tile) const {
+        const int index = (tile * TILE_PACKETS<T>)+(lane_index() % TILE_PACKETS<T>);
+        const bool is_near = tile >= uniform(own - Cluster::rank());
+        const int near_index = index - ((own - Cluster::rank()) * TILE_PACKETS<T>);
+        Packet<T> packet[1];
+        if (is_near || far_mailboxes != nullptr) {
+            collect(packet, is_near ? &near_mailboxes[near_index] : &far_mailboxes[index], 0);
+            return packet[0];
+        }
+#pragma unroll
+        for (int element = 0; element < PACKET<T>; element++) {
+            packet[0].at[element] = first[((int64_t{index} * PACKET<T>)+element) * stride];
+        }
+        return packet[0];
     }
 
-    INLINE void set(int64_t row, T value) const {
-        if (mailboxes != nullptr) {
-            post(&mailboxes[row], value);
+    INLINE void set(Packet<T> packet) const {
+        const int index = (own * TILE_PACKETS<T>)+thread_index();
+#pragma unroll 1
+        for (int rank = Cluster::rank() + 1; rank < Cluster::size(); rank++) {
+            post(Cluster::in_member(near_mailboxes, rank) +
+                     (Cluster::rank() * TILE_PACKETS<T>)+thread_index(),
+                 packet);
         }
-        first[row * stride] = value;
+        if (far_mailboxes != nullptr) {
+            post(&far_mailboxes[index], packet);
+        }
+#pragma unroll
+        for (int element = 0; element < PACKET<T>; element++) {
+            const int64_t unknown = (int64_t{index} * PACKET<T>)+element;
+            store_if(unknown < order, &first[unknown * stride], packet.at[element]);
+        }
     }
 };
 
-/* Leaves in `partial_sums` the products of `tiles` tiles with the solution. */
+/* Leaves in `partial_sums` the products of the tiles left of the diagonal with the solution. */
 template <class T>
-INLINE void sum_earlier_tiles(VectorMemory<T> &memory, Tile<T> rows, int tiles,
-                              const Solution<T> &x) {
-    T sums[TILE_STRIPS] = {};
-    Patch<T, TILE_STRIPS> next;
-    if (tiles > 0) {
-        next.fetch_next(rows);
-    }
-    for (int tile = 0; tile < tiles; tile++) {
-        const Patch<T, TILE_STRIPS> current = next;
-        if (tile + 1 < tiles) {
-            next.fetch_next(rows);
+INLINE void sum_earlier_tiles(VectorMemory<T> &memory, Tile<T> rows, const Solution<T> &x) {
+    const bool polls = uniform(warp_index()) == 0;
+    T sums[PATCH_ROWS] = {};
+    Patch<T> next[TILE_CHUNKS<T>] = {};
+#pragma unroll 1
+    for (int tile = -1; tile < x.own; tile++) {
+        Packet<T> current[TILE_CHUNKS<T>][PATCH_ROWS];
+#pragma unroll
+        for (int chunk = 0; chunk < TILE_CHUNKS<T>; chunk++) {
+            next[chunk].for_each_row(
+                rows, [&](int row, Packet<T> packet) { current[chunk][row] = packet; });
+            if (tile + 1 < x.own) {
+                next[chunk].fetch(rows);
+            }
+        }
+        if (tile < 0) {
+            continue;
         }
         T *solution = memory.solution[tile % 2];
-        if (thread_index() < TILE_ORDER) {
-            solution[thread_index()] = x.get((int64_t{tile} * TILE_ORDER) + thread_index());
+        if (polls) {
+            const Packet<T> packet = x.get(tile);
+            if (lane_index() < TILE_PACKETS<T>) {
+                packet_at(&solution[lane_index() * PACKET<T>]) = packet;
+            }
         }
         __syncthreads();
 #pragma unroll
-        for (int strip = 0; strip < TILE_STRIPS; strip++) {
+        for (int chunk = 0; chunk < TILE_CHUNKS<T>; chunk++) {
+            const Packet<T> known = packet_at(&solution[(chunk * CHUNK_COLUMNS<T>)+rows.column()]);
 #pragma unroll
-            for (int group = 0; group < TILE_STRIPS; group++) {
-                sums[group] =
-                    fma(current.values[group][strip], solution[rows.column(strip)], sums[group]);
+            for (int index = 0; index < PATCH_ROWS * PACKET<T>; index++) {
+                const int row = index % PATCH_ROWS;
+                const int k = index / PATCH_ROWS;
+                sums[row] = fma(current[chunk][row].at[k], known.at[k], sums[row]);
             }
         }
     }
 #pragma unroll
-    for (int group = 0; group < TILE_STRIPS; group++) {
-        memory.partial_sums[rows.place.column][rows.row(group)] = sums[group];
+    for (int row = 0; row < PATCH_ROWS; row += PACKET<T>) {
+        packet_at(&memory.partial_sums[rows.column() / PACKET<T>][rows.row(row)]) =
+            packet_of(sums, row);
     }
 }
 
 template <class T> INLINE T total_of_row(const VectorMemory<T> &memory, int row) {
-    T totals[4] = {};
+    T totals[4];
 #pragma unroll
-    for (int part = 0; part < STRIP; part++) {
-        totals[part % 4] += memory.partial_sums[part][row];
+    for (int part = 0; part < CHUNK_PACKETS; part++) {
+        const T sum = memory.partial_sums[part][row];
+        totals[part % 4] = part < 4 ? sum : totals[part % 4] + sum;
     }
     return (totals[0] + totals[1]) + (totals[2] + totals[3]);
 }
 
-/* A warp substitutes with the diagonal tile, lane i holding rows i and i + 32. Every lane solves
- * each 4 x 4 block on the diagonal for itself, so the chain has one shuffle for four rows. */
-template <bool Divides, class T>
-INLINE void substitute(VectorMemory<T> &memory, T top, T bottom, int rows, T *solution) {
-#pragma unroll 2
-    for (int first = 0; first < rows; first += 4) {
-        const Quad<T> reciprocals = load_quad(memory.reciprocals[first]);
-        const Quad<T> top_row = load_quad(memory.triangle[lane_index()][first]);
-        const Quad<T> bottom_row = load_quad(memory.triangle[lane_index() + WARP_LANES][first]);
-        const T held = first < WARP_LANES ? top : bottom;
-        Quad<T> block[4];
-        Quad<T> x;
+/* A warp substitutes with the diagonal tile, lane i holding rows i and i + 32 in `rest`. Every lane
+ * solves each small block on the diagonal for itself, so the chain has one shuffle for a block. */
+template <class T> INLINE void substitute_tile(VectorMemory<T> &memory, T (&rest)[2]) {
+    constexpr int GROUP = 4;
+    const Rows<T> triangle = rows_of(memory.triangle);
 #pragma unroll
-        for (int row = 0; row < 4; row++) {
-            block[row] = load_quad(memory.triangle[first + row][first]);
-            x.at[row] = __shfl_sync(ALL_LANES, held, (first + row) % WARP_LANES);
+    for (int first = 0; first < TILE_ORDER; first += GROUP) {
+        T own_rows[2][GROUP];
+        load_row(own_rows[0], &triangle[lane_index()][first]);
+        load_row(own_rows[1], &triangle[lane_index() + WARP_LANES][first]);
+        T x[GROUP];
+#pragma unroll
+        for (int k = 0; k < GROUP; k++) {
+            x[k] = __shfl_sync(ALL_LANES, rest[first / WARP_LANES], (first + k) % WARP_LANES);
         }
-#pragma unroll
-        for (int k = 0; k < 4; k++) {
-            x.at[k] = Divides ? x.at[k] / block[k].at[k] : x.at[k] * reciprocals.at[k];
-#pragma unroll
-            for (int row = k + 1; row < 4; row++) {
-                x.at[row] = fma(-block[row].at[k], x.at[k], x.at[row]);
-            }
-            top = fma(-top_row.at[k], x.at[k], top);
-            bottom = fma(-bottom_row.at[k], x.at[k], bottom);
-        }
+        substitute(x, triangle.from(first, first), [&](int k, T known) {
+            rest[0] = fma(-own_rows[0][k], known, rest[0]);
+            rest[1] = fma(-own_rows[1][k], known, rest[1]);
+        });
         if (lane_index() == 0) {
-            store_quad(solution[first], x);
+            store_row(&memory.solution[0][first], x);
         }
     }
-    __syncwarp();
+}
+
+/* The same for a triangle whose diagonal was not inverted. */
+template <class T> INLINE void divide_tile(VectorMemory<T> &memory, T (&rest)[2]) {
+#pragma unroll 1
+    for (int k = 0; k < TILE_ORDER; k++) {
+        const T held = __shfl_sync(ALL_LANES, k < WARP_LANES ? rest[0] : rest[1], k);
+        const T known = held / memory.triangle[k][k];
+        rest[0] = fma(-memory.triangle[lane_index()][k], known, rest[0]);
+        rest[1] = fma(-memory.triangle[lane_index() + WARP_LANES][k], known, rest[1]);
+        if (lane_index() == 0) {
+            memory.solution[0][k] = known;
+        }
+    }
 }
 
 template <class T>
-INLINE void solve_rows(VectorMemory<T> &memory, const triangular_system &system, int64_t matrix,
-                       int64_t column, int tile, const Solution<T> &x) {
-    const Tile<T> triangle(system.a, matrix, tile, tile);
-    const int64_t first_row = int64_t{tile} * TILE_ORDER;
-    T b[2] = {};
+INLINE void solve_tile(VectorMemory<T> &memory, const triangular_system &system, int64_t matrix,
+                       int64_t side, const Solution<T> &x) {
+    TileLoad<T> triangle(Tile<T>(system.a, matrix, x.own, x.own));
+    const int order = tile_extent(x.order, x.own);
+    const bool substitutes = uniform(warp_index()) == 0;
+    T rest[2] = {};
 #pragma unroll
     for (int half = 0; half < 2; half++) {
         const int row = lane_index() + (half * WARP_LANES);
-        if (warp_index() == 0 && row < triangle.rows) {
-            b[half] = *element_of<T>(system.b, matrix, first_row + row, column);
-        }
+        load_if(substitutes && row < order, rest[half],
+                element_of<T>(system.b.matrix, matrix, side, (int64_t{x.own} * TILE_ORDER) + row));
     }
-    load_tile(memory.triangle, triangle, system.unit_diagonal ? STRICTLY_LOWER : LOWER);
+    const bool inverted =
+        finish_triangle(triangle, memory.triangle, system.unit_diagonal ? 0 : order);
+    sum_earlier_tiles(memory, Tile<T>(system.a, matrix, x.own, 0), x);
     __syncthreads();
-    const T diagonal = memory.triangle[thread_index() % TILE_ORDER][thread_index() % TILE_ORDER];
-    if (thread_index() < TILE_ORDER) {
-        memory.reciprocals[thread_index()] = 1 / diagonal;
-    }
-    sum_earlier_tiles(memory, Tile<T>(system.a, matrix, tile, 0), tile, x);
-    const bool divides = __syncthreads_or(!has_reciprocal(diagonal)) != 0;
-    if (warp_index() != 0) {
+    if (!substitutes) {
         return;
     }
-    const auto alpha = static_cast<T>(system.alpha);
-    const T top = fma(alpha, b[0], -total_of_row(memory, lane_index()));
-    const T bottom = fma(alpha, b[1], -total_of_row(memory, lane_index() + WARP_LANES));
-    if (divides) {
-        substitute<true>(memory, top, bottom, triangle.rows, memory.solution[0]);
-    } else {
-        substitute<false>(memory, top, bottom, triangle.rows, memory.solution[0]);
-    }
 #pragma unroll
     for (int half = 0; half < 2; half++) {
-        const int row = lane_index() + (half * WARP_LANES);
-        if (row < triangle.rows) {
-            x.set(first_row + row, memory.solution[0][row]);
-        }
+        rest[half] = fma(static_cast<T>(system.alpha), rest[half],
+                         -total_of_row(memory, lane_index() + (half * WARP_LANES)));
+    }
+    if (inverted) {
+        substitute_tile(memory, rest);
+    } else {
+        divide_tile(memory, rest);
+    }
+    __syncwarp();
+    if (lane_index() < TILE_PACKETS<T>) {
+        x.set(packet_at(&memory.solution[0][lane_index() * PACKET<T>]));
     }
 }
 
 template <class T> INLINE void solve_vector(const solve_parameters &solve) {
     __shared__ VectorMemory<T> memory;
     const triangular_system &system = solve.system;
-    const chain_schedule &schedule = solve.schedule;
-    for (Task task; task.advance(schedule);) {
-        const int64_t matrix = task.chain / system.x.columns;
-        const int64_t column = task.chain % system.x.columns;
-        Solution<T> x{element_of<T>(system.x, matrix, 0, column), system.x.row_stride, nullptr};
-        if (schedule.signals != nullptr) {
-            x.mailboxes =
-                static_cast<T *>(schedule.signals) + (task.chain * schedule.steps * TILE_ORDER);
+    const ingot_matrix &x = system.x.matrix;
+    Packet<T> *mailboxes = memory.mailboxes[0];
+    follow_earlier_kernels();
+    for (Task<Cluster> task;;) {
+        Cluster::barrier();
+        if (thread_index() < LARGEST_TEAM * TILE_PACKETS<T>) {
+            mailboxes[thread_index()] = {};
         }
-        solve_rows(memory, system, matrix, column, task.step, x);
+        if (!task.advance(solve.schedule)) {
+            return;
+        }
+        const int64_t matrix = task.chain / x.rows;
+        const int64_t side = task.chain % x.rows;
+        const int tile = uniform((task.step * Cluster::size()) + Cluster::rank());
+        if (tile < tile_count(x.columns)) {
+            solve_tile(memory, system, matrix, side,
+                       {element_of<T>(x, matrix, side, 0), x.column_stride, x.columns, tile,
+                        mailboxes, task.signals<Packet<T>>(solve.schedule, 0)});
+        }
     }
 }
 
 } // namespace
 
-extern "C" __global__
-__launch_bounds__(TILE_THREADS,
-                  2) void solve_vector_f32(const __grid_constant__ solve_parameters solve) {
-    solve_vector<float>(solve);
-}
-
-extern "C" __global__
-__launch_bounds__(TILE_THREADS,
-                  2) void solve_vector_f64(const __grid_constant__ solve_parameters solve) {
-    solve_vector<double>(solve);
-}
+TYPED_KERNELS(solve_vector, solve_parameters, TILE_THREADS, 2)

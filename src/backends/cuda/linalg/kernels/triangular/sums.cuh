@@ -1,102 +1,212 @@
-/* A block's 64 x 64 sums of products, in registers: fused multiply-adds in f32, tensor cores in
- * f64. In both, a thread holds four elements of each strip. */
+/* A warp's sums of products A B^T, for 16 rows of B and `Blocks` times 16 rows of A. All three are
+ * in shared memory, and a lane holds eight sums of each block. */
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_SUMS_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_SUMS_CUH
 
-#include "backends/cuda/linalg/kernels/triangular/tile.cuh"
+#include "backends/cuda/linalg/kernels/triangular/view.cuh"
 
-/* Where in its strip one of a thread's four elements lies. */
-template <class T> INLINE Place place_of_sum(int element);
-
-/* Neighbouring lanes share a row or a column, which halves the cost of their 16-byte loads. */
-template <> INLINE Place place_of_sum<float>(int element) {
-    const int lane = lane_index();
-    const int warp = warp_index();
-    return {((lane / 2) % 8) + (8 * (warp % 2)) + (STRIP * element),
-            (lane % 2) + (2 * (lane / 16)) + (4 * (warp / 2))};
+/* Where the tensor cores leave a lane's sums. */
+INLINE Place place_in_fragment(int half, int element) {
+    return {(lane_index() / 4) + (8 * (element / 2)),
+            (8 * half) + (2 * (lane_index() % 4)) + (element % 2)};
 }
 
-template <> INLINE Place place_of_sum<double>(int element) {
-    const int lane = lane_index();
-    const int warp = warp_index();
-    return {(lane / 4) + (8 * (element / 2)) + (STRIP * (warp % 4)),
-            (2 * (lane % 4)) + (element % 2) + (8 * (warp / 4))};
+/* 16 rows of 32 bytes, from `column` on, as the tensor cores take them. */
+INLINE void load_fragment(float (&fragment)[4], Rows<float> rows, int column) {
+    load_matrices(fragment, &rows[lane_index() % 16][column + (4 * (lane_index() / 16))]);
 }
 
-/* The first `Strips` strips of sums += A B^T, over the four columns of A and B from `column`. */
-template <int Strips, int Pitch>
-INLINE void add_four_products(float (&sums)[TILE_STRIPS][4], const float (*a)[Pitch],
-                              const float (*b)[Pitch], int column) {
-    Quad<float> left[4];
+/* Subtracts the sums from the strip of `target` that starts at `column`, and zeroes them. */
+template <class T, int Blocks>
+INLINE void retire_fragments(T (&sums)[2 * Blocks][4], const Rows<T> (&target)[Blocks],
+                             int column) {
+    struct alignas(2 * sizeof(T)) Pair {
+        T at[2];
+    };
+    const auto pair_at = [&](int index) -> Pair & {
+        const Place at = place_in_fragment(index / 2 % 2, 2 * (index % 2));
+        return reinterpret_cast<Pair &>(target[index / 4][at.row][column + at.column]);
+    };
+    Pair pairs[4 * Blocks];
 #pragma unroll
-    for (int element = 0; element < 4; element++) {
-        left[element] = load_quad(a[place_of_sum<float>(element).row][column]);
+    for (int index = 0; index < 4 * Blocks; index++) {
+        pairs[index] = pair_at(index);
     }
 #pragma unroll
-    for (int strip = 0; strip < Strips; strip++) {
-        const Quad<float> right =
-            load_quad(b[place_of_sum<float>(0).column + (strip * STRIP)][column]);
-#pragma unroll
-        for (int k = 0; k < 4; k++) {
-#pragma unroll
-            for (int element = 0; element < 4; element++) {
-                sums[strip][element] = fma(left[element].at[k], right.at[k], sums[strip][element]);
-            }
-        }
+    for (int index = 0; index < 4 * Blocks; index++) {
+        T *sum = &sums[index / 2][2 * (index % 2)];
+        pair_at(index) = {{pairs[index].at[0] - sum[0], pairs[index].at[1] - sum[1]}};
+        sum[0] = 0;
+        sum[1] = 0;
     }
 }
 
-template <int Strips, int Pitch>
-INLINE void add_four_products(double (&sums)[TILE_STRIPS][4], const double (*a)[Pitch],
-                              const double (*b)[Pitch], int column) {
-    const int k = column + (lane_index() % 4);
-    const double top = a[place_of_sum<double>(0).row][k];
-    const double bottom = a[place_of_sum<double>(2).row][k];
-    const int b_row = (lane_index() / 4) + (8 * (warp_index() / 4));
-#pragma unroll
-    for (int strip = 0; strip < Strips; strip++) {
-        multiply_fragments(sums[strip], top, bottom, b[b_row + (strip * STRIP)][k]);
-    }
-}
+/* In IEEE arithmetic: fused multiply-adds in f32, tensor cores in f64. */
+template <class T, int Blocks> class Sums;
 
-template <class T> struct Sums {
-    T strips[TILE_STRIPS][4] = {};
-
-    template <int Strips, int Depth, int Pitch>
-    INLINE void add_products(const T (*a)[Pitch], const T (*b)[Pitch], int column) {
+template <int Blocks> class Sums<float, Blocks> {
+public:
+    /* Over the strip that starts at `column`. */
+    INLINE void add_strip(const Rows<float> (&a)[Blocks], Rows<float> b, int column) {
 #pragma unroll
-        for (int k = 0; k < Depth; k += 4) {
-            add_four_products<Strips>(strips, a, b, column + k);
+        for (int k = 0; k < STRIP; k += 4) {
+            add_four(a, b, column + k);
         }
     }
 
-    /* Subtracts the first strip of sums from strip `strip` of the tile, and moves the others up to
-     * take its place. So a loop over strips indexes no register by its counter. */
-    INLINE void retire_strip(SharedTile<T> &tile, int strip) {
+    /* Subtracts the sums from the strip of `target` that starts at `column`, and starts afresh. */
+    INLINE void retire(const Rows<float> (&target)[Blocks], int column) {
+        for_each_sum([&](int block, Place at, float &sum) {
+            sum = target[block][at.row][column + at.column] - sum;
+        });
+        for_each_sum([&](int block, Place at, float &sum) {
+            target[block][at.row][column + at.column] = sum;
+            sum = 0;
+        });
+    }
+
+private:
+    /* Neighbouring lanes share a row or a column, which halves the cost of their loads. */
+    INLINE static Place place(int half, int element) {
+        const int lane = lane_index();
+        return {((lane / 2) % 8) + (8 * half), (lane % 2) + (2 * (lane / 16)) + (4 * element)};
+    }
+
+    template <class Visit> INLINE void for_each_sum(Visit visit) {
+#pragma unroll
+        for (int index = 0; index < Blocks * 8; index++) {
+            visit(index / 8, place(index / 4 % 2, index % 4), sums[index / 4][index % 4]);
+        }
+    }
+
+    INLINE void add_four(const Rows<float> (&a)[Blocks], Rows<float> b, int column) {
+        Packet<float> right[4];
 #pragma unroll
         for (int element = 0; element < 4; element++) {
-            const Place place = place_of_sum<T>(element);
-            tile[place.row][place.column + (strip * STRIP)] -= strips[0][element];
+            right[element] = packet_at(&b[place(0, element).column][column]);
+        }
 #pragma unroll
-            for (int later = 1; later < TILE_STRIPS; later++) {
-                strips[later - 1][element] = strips[later][element];
+        for (int half = 0; half < 2 * Blocks; half++) {
+            const Packet<float> left = packet_at(&a[half / 2][place(half % 2, 0).row][column]);
+#pragma unroll
+            for (int index = 0; index < 16; index++) {
+                float &sum = sums[half][index % 4];
+                sum = fma(left.at[index / 4], right[index % 4].at[index / 4], sum);
             }
-            strips[TILE_STRIPS - 1][element] = 0;
         }
     }
 
-    /* Once `strip` is retired and solved: adds its products to the strips after it. */
-    INLINE void add_solved_strip(const SharedTile<T> &solved, const SharedTile<T> &triangle,
-                                 int strip) {
-        const int column = strip * STRIP;
-        if (strip == 0) {
-            add_products<3, STRIP>(solved, &triangle[column + STRIP], column);
-        } else if (strip == 1) {
-            add_products<2, STRIP>(solved, &triangle[column + STRIP], column);
-        } else if (strip == 2) {
-            add_products<1, STRIP>(solved, &triangle[column + STRIP], column);
+    float sums[2 * Blocks][4] = {};
+};
+
+template <int Blocks> class Sums<double, Blocks> {
+public:
+    /* The order of the terms is free, so a lane takes four neighbouring columns. */
+    INLINE void add_strip(const Rows<double> (&a)[Blocks], Rows<double> b, int column) {
+        const int row = lane_index() / 4;
+#pragma unroll
+        for (int pair = 0; pair < 4; pair += 2) {
+            const int k = column + (4 * (lane_index() % 4)) + pair;
+            const Packet<double> right[2] = {packet_at(&b[row][k]), packet_at(&b[row + 8][k])};
+#pragma unroll
+            for (int block = 0; block < Blocks; block++) {
+                const Packet<double> top = packet_at(&a[block][row][k]);
+                const Packet<double> bottom = packet_at(&a[block][row + 8][k]);
+#pragma unroll
+                for (int index = 0; index < 4; index++) {
+                    multiply_fragments(sums[(2 * block) + (index % 2)], top.at[index / 2],
+                                       bottom.at[index / 2], right[index % 2].at[index / 2]);
+                }
+            }
         }
     }
+
+    INLINE void retire(const Rows<double> (&target)[Blocks], int column) {
+        retire_fragments(sums, target, column);
+    }
+
+private:
+    double sums[2 * Blocks][4] = {};
+};
+
+/* Over the first `depth` columns. */
+template <class T, int Blocks>
+INLINE void add_strips(Sums<T, Blocks> &sums, const Rows<T> (&a)[Blocks], Rows<T> b, int depth) {
+#pragma unroll 1
+    for (int column = 0; column < depth; column += STRIP) {
+        sums.add_strip(a, b, column);
+    }
+}
+
+/* f32 on the tensor cores: each factor is split into 11 high bits and a rest, and three of the four
+ * products are summed. A factor that is not finite, or is over 2^114, makes its sums NaN. */
+template <int Blocks> class SplitSums {
+public:
+    /* The tensor cores round toward zero, so they sum the large products of one strip only. */
+    template <int Depth> INLINE void add(const Rows<float> (&a)[Blocks], Rows<float> b) {
+#pragma unroll
+        for (int column = 0; column < Depth; column += STRIP) {
+            float large[2 * Blocks][4] = {};
+            add_eight(large, a, b, column);
+            add_eight(large, a, b, column + 8);
+#pragma unroll
+            for (int index = 0; index < Blocks * 8; index++) {
+                sums[index / 4][index % 4] += large[index / 4][index % 4];
+            }
+        }
+    }
+
+    INLINE bool are_finite() const {
+        float probe = 0;
+#pragma unroll
+        for (int index = 0; index < Blocks * 8; index++) {
+            probe = fma(sums[index / 4][index % 4], 0.0F, probe);
+        }
+        return probe == 0;
+    }
+
+    INLINE void retire(const Rows<float> (&target)[Blocks], int column) {
+#pragma unroll
+        for (int index = 0; index < Blocks * 8; index++) {
+            sums[index / 4][index % 4] += small[index / 4][index % 4];
+        }
+        retire_fragments(sums, target, column);
+    }
+
+private:
+    struct Fragment {
+        float high[4];
+        float low[4];
+
+        INLINE Fragment(Rows<float> rows, int column) {
+            load_fragment(low, rows, column);
+#pragma unroll
+            for (int index = 0; index < 4; index++) {
+                /* Veltkamp's split. */
+                high[index] = fma(low[index], -8192.0F, __fmul_rn(low[index], 8193.0F));
+                low[index] -= high[index];
+            }
+        }
+    };
+
+    INLINE void add_eight(float (&large)[2 * Blocks][4], const Rows<float> (&a)[Blocks],
+                          Rows<float> b, int column) {
+        const Fragment right(b, column);
+#pragma unroll
+        for (int block = 0; block < Blocks; block++) {
+            const Fragment left(a[block], column);
+#pragma unroll
+            for (int side = 0; side < 2; side++) {
+                const int half = (2 * block) + side;
+                multiply_fragments(small[half], left.low, right.high[side], right.high[side + 2]);
+                multiply_fragments(large[half], left.high, right.high[side], right.high[side + 2]);
+                multiply_fragments(small[half], left.high, right.low[side], right.low[side + 2]);
+            }
+        }
+    }
+
+    float sums[2 * Blocks][4] = {};
+    float small[2 * Blocks][4] = {};
 };
 
 #endif

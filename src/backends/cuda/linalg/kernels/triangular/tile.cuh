@@ -1,53 +1,25 @@
 /* Moving 64 x 64 tiles of strided views between global memory, registers and shared memory.
  *
- * A tile is four strips of 16 columns. A thread moves the elements at its place plus multiples of
- * 16 rows and 16 columns, one at a time, so no alignment is needed. The place alone depends on the
- * layout, which is why row-major and column-major views run the same code at the same speed. */
+ * A block moves a chunk of 64 rows and 16 packets at a time: a tile in f32, half of one in f64. A
+ * thread's patch of it is made of squares a packet wide, which it turns over in registers if the
+ * view runs down its columns or backward. So shared memory looks the same for every layout, and all
+ * that are aligned move 16 bytes at a time. */
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_TILE_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_TILE_CUH
 
-#include "backends/cuda/linalg/kernels/triangular/instructions.cuh"
-#include "backends/cuda/linalg/kernels/triangular/parameters.h"
+#include "backends/cuda/linalg/kernels/triangular/view.cuh"
 
-constexpr int STRIP = 16;
 constexpr int TILE_STRIPS = TILE_ORDER / STRIP;
+constexpr int CHUNK_PACKETS = CHUNK_BYTES / 16;
+constexpr int PATCH_ROWS = 4;
 
-template <class T> using SharedTile = T[TILE_ORDER][TILE_PITCH];
+template <class T> constexpr int CHUNK_COLUMNS = CHUNK_PACKETS * PACKET<T>;
+template <class T> constexpr int TILE_CHUNKS = TILE_ORDER / CHUNK_COLUMNS<T>;
 
-/* Four elements of a row in shared memory, moved 16 bytes at a time. */
-template <class T> struct alignas(16) Quad {
-    T at[4];
-};
-
-template <class T> INLINE Quad<T> load_quad(const T &first) {
-    return reinterpret_cast<const Quad<T> &>(first);
-}
-
-template <class T> INLINE void store_quad(T &first, Quad<T> quad) {
-    reinterpret_cast<Quad<T> &>(first) = quad;
-}
+template <class T> using SharedTile = T[TILE_ORDER][TILE_ORDER + PACKET<T>];
 
 /* Each value is the least row - column of the elements in that part. */
-enum Part { WHOLE = -TILE_ORDER, LOWER = 0, STRICTLY_LOWER = 1 };
-
-struct Place {
-    int row;
-    int column;
-};
-
-INLINE bool runs_along_rows(const ingot_matrix &view) {
-    return llabs(view.column_stride) <= llabs(view.row_stride);
-}
-
-/* A warp covers whole 32-byte sectors of the view and distinct banks of shared memory. */
-INLINE Place place_in(const ingot_matrix &view) {
-    const int lane = lane_index();
-    const int warp = warp_index();
-    if (runs_along_rows(view)) {
-        return {(warp % 4) + (4 * (lane / 16)) + (8 * (warp / 4)), lane % 16};
-    }
-    return {(lane % 4) + (4 * (lane / 16)) + (8 * (warp % 2)), ((lane / 4) % 4) + (4 * (warp / 2))};
-}
+enum Part { WHOLE = -TILE_ORDER, LOWER = 0 };
 
 INLINE int64_t tile_count(int64_t extent) {
     return (extent + TILE_ORDER - 1) / TILE_ORDER;
@@ -59,106 +31,214 @@ INLINE int tile_extent(int64_t extent, int64_t index) {
     return left < TILE_ORDER ? static_cast<int>(left) : TILE_ORDER;
 }
 
-template <class T>
-INLINE T *element_of(const ingot_matrix &view, int64_t matrix, int64_t row, int64_t column) {
-    return static_cast<T *>(view.data) + (matrix * view.batch_stride) + (row * view.row_stride) +
-           (column * view.column_stride);
-}
-
-template <class T> INLINE int64_t bytes_of(int64_t elements) {
-    return elements * static_cast<int64_t>(sizeof(T));
-}
-
-/* A thread's share of one tile of a view: four groups of rows in each strip. */
-template <class T> struct Tile {
-    Place place;
-    T *first;
-    int64_t group_bytes;
-    int64_t strip_bytes;
-    int rows;
-    int columns;
-
-    INLINE Tile(const ingot_matrix &view, int64_t matrix, int64_t tile_row, int64_t tile_column)
-        : place(place_in(view)),
-          first(element_of<T>(view, matrix, (tile_row * TILE_ORDER) + place.row,
-                              (tile_column * TILE_ORDER) + place.column)),
-          group_bytes(bytes_of<T>(view.row_stride * STRIP)),
-          strip_bytes(bytes_of<T>(view.column_stride * STRIP)),
-          rows(tile_extent(view.rows, tile_row)), columns(tile_extent(view.columns, tile_column)) {}
-
-    INLINE int row(int group) const { return place.row + (group * STRIP); }
-    INLINE int column(int strip) const { return place.column + (strip * STRIP); }
-
-    INLINE bool holds(int group, int strip, Part part) const {
-        const int end = row(group) < rows ? min(columns, row(group) - part + 1) : 0;
-        return strip * STRIP < end - place.column;
+/* A thread's way through a part of one tile, and on through the whole tiles to its right. */
+template <class T> class Tile {
+public:
+    INLINE Tile(const tiled_view &view, int64_t matrix, int64_t tile_row, int64_t tile_column,
+                Part part = WHOLE)
+        : view(view) {
+        const int rows = tile_extent(view.matrix.rows, tile_row);
+        const int columns = tile_extent(view.matrix.columns, tile_column);
+        next = element_of<T>(view.matrix, matrix, (tile_row * TILE_ORDER) + row(0),
+                             (tile_column * TILE_ORDER) + column());
+        if (view.aligned && part == WHOLE && rows == TILE_ORDER && columns == TILE_ORDER) {
+            next -= view.backward ? PACKET<T> - 1 : 0;
+            return;
+        }
+        row_lengths = 0;
+#pragma unroll
+        for (int index = 0; index < PATCH_ROWS; index++) {
+            const int end = row(index) < rows ? min(columns, row(index) - part + 1) : 0;
+            row_lengths |= max(end - column(), 0) << (8 * index);
+        }
     }
+
+    /* A warp covers whole lines of the view, and each 8 lanes distinct banks of shared memory. */
+    INLINE int row(int index) const {
+        const int square = view.turned ? (lane_index() / PACKET<T>)+(WARP_LANES / PACKET<T> *
+                                                                     (warp_index() / TURNED_WARPS))
+                                       : thread_index() / CHUNK_PACKETS;
+        return (square * PACKET<T>)+(index % PACKET<T>)+(index / PACKET<T> * (TILE_ORDER / 2));
+    }
+
+    INLINE int column() const {
+        return PACKET<T> *
+               (view.turned ? (lane_index() % PACKET<T>)+(PACKET<T> * (warp_index() % TURNED_WARPS))
+                            : thread_index() % CHUNK_PACKETS);
+    }
+
+    INLINE bool in_packets() const { return row_lengths < 0; }
+
+    /* Calls visit(index, address) for each packet of the patch, as the view has them. */
+    template <class Visit> INLINE void for_each_packet(Visit visit) const {
+        T *address = next;
+#pragma unroll
+        for (int index = 0; index < PATCH_ROWS; index++) {
+            visit(index, address);
+            address = index + 1 == PACKET<T> ? step_by(next, view.half_bytes)
+                                             : step_by(address, view.line_bytes);
+        }
+    }
+
+    /* Calls visit(index, element, wanted, address) for each element of the patch. */
+    template <class Visit> INLINE void for_each_element(int chunk, Visit visit) const {
+        T *row_start = next;
+#pragma unroll
+        for (int index = 0; index < PATCH_ROWS; index++) {
+            const int length = ((row_lengths >> (8 * index)) & 0xFF) - (chunk * CHUNK_COLUMNS<T>);
+            T *address = row_start;
+#pragma unroll
+            for (int element = 0; element < PACKET<T>; element++) {
+                visit(index, element, element < length, address);
+                address = step_by(address, bytes_of<T>(view.matrix.column_stride));
+            }
+            row_start = index + 1 == PACKET<T>
+                            ? step_by(next, view.half_bytes)
+                            : step_by(row_start, bytes_of<T>(view.matrix.row_stride));
+        }
+    }
+
+    INLINE void move_on() { next = step_by(next, view.chunk_bytes); }
+
+    const tiled_view &view;
+
+private:
+    /* The warps that lie side by side in a chunk of a view whose lines are columns. */
+    static constexpr int TURNED_WARPS = CHUNK_PACKETS / PACKET<T>;
+
+    T *next;
+    /* For each row of the patch, a byte that says how far the part reaches from column(). */
+    int row_lengths = -1;
 };
 
-/* A thread's share of some whole strips. */
-template <class T, int Strips> struct Patch {
-    T values[TILE_STRIPS][Strips] = {};
+/* A thread's share of a chunk: a packet of each of its rows. */
+template <class T> class Patch {
+public:
+    /* Starts to load the next chunk; elements outside the part become zero. Which of the tile's
+     * chunks it is matters only if the part is not as wide as a tile. */
+    INLINE void fetch(Tile<T> &tile, int chunk = 0) {
+        if (tile.in_packets()) {
+            tile.for_each_packet(
+                [&](int index, T *address) { load_global(packets[index], address); });
+        } else {
+            tile.for_each_element(chunk, [&](int index, int element, bool wanted, T *address) {
+                packets[index].at[element] = 0;
+                load_if(wanted, packets[index].at[element], address);
+            });
+        }
+        tile.move_on();
+    }
 
-    /* Takes the tile's first strips and moves the tile past them. The values of rows that it lacks
-     * stay as they were. */
-    INLINE void fetch_next(Tile<T> &tile) {
+    /* Calls use(index, packet) for each row of what was fetched. */
+    template <class Use> INLINE void for_each_row(const Tile<T> &tile, Use use) const {
+        with_layout(tile, [&](bool turned, bool backward) {
 #pragma unroll
-        for (int strip = 0; strip < Strips; strip++) {
-            const T *address = tile.first;
+            for (int index = 0; index < PATCH_ROWS; index++) {
+                Packet<T> packet;
 #pragma unroll
-            for (int group = 0; group < TILE_STRIPS; group++) {
-                load_if(tile.row(group) < tile.rows, values[group][strip], address);
-                address = step_by(address, tile.group_bytes);
+                for (int element = 0; element < PACKET<T>; element++) {
+                    const Place place = in_view(index, element, turned, backward);
+                    packet.at[element] = packets[place.row].at[place.column];
+                }
+                use(index, packet);
             }
-            tile.first = step_by(tile.first, tile.strip_bytes);
+        });
+    }
+
+    INLINE void stash(const Tile<T> &tile, Rows<T> shared) const {
+        T *first = &shared[tile.row(0)][tile.column()];
+        for_each_row(tile, [&](int index, Packet<T> packet) {
+            store_shared(first + ((tile.row(index) - tile.row(0)) * shared.pitch), packet);
+        });
+    }
+
+    INLINE void scale(T factor) {
+#pragma unroll
+        for (int index = 0; index < PATCH_ROWS * PACKET<T>; index++) {
+            packets[index / PACKET<T>].at[index % PACKET<T>] *= factor;
         }
     }
 
-    template <int Pitch> INLINE void stash(Place place, T (*shared)[Pitch], T scale = 1) const {
+    /* Stores the tile's next chunk. */
+    INLINE static void store(Tile<T> &tile, int chunk, Rows<T> shared) {
+        Packet<T> rows[PATCH_ROWS];
 #pragma unroll
-        for (int group = 0; group < TILE_STRIPS; group++) {
+        for (int index = 0; index < PATCH_ROWS; index++) {
+            rows[index] = packet_at(&shared[tile.row(index)][tile.column()]);
+        }
+        if (!tile.in_packets()) {
+            tile.for_each_element(chunk, [&](int index, int element, bool wanted, T *address) {
+                store_if(wanted, address, rows[index].at[element]);
+            });
+        } else {
+            with_layout(tile, [&](bool turned, bool backward) {
+                Packet<T> lines[PATCH_ROWS];
 #pragma unroll
-            for (int strip = 0; strip < Strips; strip++) {
-                shared[place.row + (group * STRIP)][place.column + (strip * STRIP)] =
-                    values[group][strip] * scale;
-            }
+                for (int index = 0; index < PATCH_ROWS * PACKET<T>; index++) {
+                    const Place place =
+                        in_view(index / PACKET<T>, index % PACKET<T>, turned, backward);
+                    lines[place.row].at[place.column] =
+                        rows[index / PACKET<T>].at[index % PACKET<T>];
+                }
+                tile.for_each_packet(
+                    [&](int index, T *address) { store_global(address, lines[index]); });
+            });
+        }
+        tile.move_on();
+    }
+
+private:
+    /* Each layout gets its own code, in which the registers are known. */
+    template <class Work> INLINE static void with_layout(const Tile<T> &tile, Work work) {
+        if (!tile.in_packets() || (!tile.view.turned && !tile.view.backward)) {
+            work(false, false);
+        } else if (!tile.view.backward) {
+            work(true, false);
+        } else if (tile.view.turned) {
+            work(true, true);
+        } else {
+            work(false, true);
         }
     }
+
+    /* Which of the view's packets holds an element of the patch, and where. */
+    INLINE static Place in_view(int index, int element, bool turned, bool backward) {
+        const int within = index % PACKET<T>;
+        const int along = turned ? within : element;
+        return {turned ? index - within + element : index,
+                backward ? PACKET<T> - 1 - along : along};
+    }
+
+    Packet<T> packets[PATCH_ROWS];
 };
 
-/* Loads a part of the tile, times `scale`. The rest becomes zero, but for ones on the diagonal of a
- * triangle. */
-template <class T>
-INLINE void load_tile(SharedTile<T> &shared, const Tile<T> &tile, Part part, T scale = 1) {
-    const T diagonal_fill = part != WHOLE && tile.place.row == tile.place.column ? 1 : 0;
-    Patch<T, TILE_STRIPS> patch;
-    const T *group_first = tile.first;
+/* A whole tile on its way to shared memory. */
+template <class T> class TileLoad {
+public:
+    INLINE explicit TileLoad(const Tile<T> &source) : tile(source) {
 #pragma unroll
-    for (int group = 0; group < TILE_STRIPS; group++) {
-        const T *address = group_first;
-        patch.values[group][group] = diagonal_fill;
-#pragma unroll
-        for (int strip = 0; strip < TILE_STRIPS; strip++) {
-            load_if(tile.holds(group, strip, part), patch.values[group][strip], address);
-            address = step_by(address, tile.strip_bytes);
+        for (int chunk = 0; chunk < TILE_CHUNKS<T>; chunk++) {
+            patches[chunk].fetch(tile, chunk);
         }
-        group_first = step_by(group_first, tile.group_bytes);
     }
-    patch.stash(tile.place, shared, scale);
-}
 
-template <class T>
-INLINE void store_strip(const Tile<T> &tile, const SharedTile<T> &shared, Part part, int strip) {
-    T values[TILE_STRIPS];
+    INLINE void finish(SharedTile<T> &shared, T scale = 1) {
 #pragma unroll
-    for (int group = 0; group < TILE_STRIPS; group++) {
-        values[group] = shared[tile.row(group)][tile.column(strip)];
+        for (int chunk = 0; chunk < TILE_CHUNKS<T>; chunk++) {
+            patches[chunk].scale(scale);
+            patches[chunk].stash(tile, rows_of(shared).from(0, chunk * CHUNK_COLUMNS<T>));
+        }
     }
-    T *address = step_by(tile.first, strip * tile.strip_bytes);
-#pragma unroll
-    for (int group = 0; group < TILE_STRIPS; group++) {
-        store_if(tile.holds(group, strip, part), address, values[group]);
-        address = step_by(address, tile.group_bytes);
+
+private:
+    Tile<T> tile;
+    Patch<T> patches[TILE_CHUNKS<T>];
+};
+
+template <class T> INLINE void store_tile(Tile<T> tile, SharedTile<T> &shared) {
+#pragma unroll 1
+    for (int chunk = 0; chunk < TILE_CHUNKS<T>; chunk++) {
+        Patch<T>::store(tile, chunk, rows_of(shared).from(0, chunk * CHUNK_COLUMNS<T>));
     }
 }
 

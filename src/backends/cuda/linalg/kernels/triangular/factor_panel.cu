@@ -1,0 +1,310 @@
+/* The Cholesky factor of a panel, as one launch in which tiles flow from block to block; panel.cuh
+ * has the scheme.
+ *
+ * The time of a short panel is that of the chain from a diagonal tile, through the tile under it,
+ * to the next diagonal tile. Those two kinds do not wait to be finished: each strip goes on through
+ * mailboxes, straight from the registers in which it was solved. */
+#include "backends/cuda/linalg/kernels/triangular/packed.cuh"
+#include "backends/cuda/linalg/kernels/triangular/panel.cuh"
+
+namespace {
+
+/* As many as fit the 99 KB that some GPUs give a block. */
+template <class T> constexpr int STAGES = sizeof(T) == sizeof(float) ? 4 : 3;
+
+template <class T> struct alignas(16) PanelMemory {
+    SharedTile<T> tile;
+    union {
+        PackedChunk<T> stages[STAGES<T>][2]; /* while summing */
+        SharedTile<T> triangle;              /* afterwards: L(j, j) */
+    };
+};
+static_assert(sizeof(PanelMemory<float>) == FACTOR_PANEL_SHARED_BYTES_F32);
+static_assert(sizeof(PanelMemory<double>) == FACTOR_PANEL_SHARED_BYTES_F64);
+
+/* A tile of mailboxes, or none. Those of neighbouring rows are neighbours. */
+template <class T> struct Mail {
+    static constexpr int PACKETS = STRIP / PACKET<T>;
+    Packet<T> *first;
+
+    INLINE explicit operator bool() const { return first != nullptr; }
+
+    INLINE void send(int strip, int row, const T (&values)[STRIP]) const {
+#pragma unroll
+        for (int index = 0; index < PACKETS; index++) {
+            post(mailbox(strip, row) + (index * TILE_ORDER), packet_of(values, index * PACKET<T>));
+        }
+    }
+
+    /* For a whole warp. Rows above `first_row` were not sent, and get a copy of that one. */
+    INLINE void receive(int strip, int row, int first_row, SharedTile<T> &shared) const {
+        Packet<T> packets[PACKETS];
+        collect(packets, mailbox(strip, max(row, first_row)), TILE_ORDER);
+#pragma unroll
+        for (int index = 0; index < PACKETS; index++) {
+            packet_at(&shared[row][(strip * STRIP) + (index * PACKET<T>)]) = packets[index];
+        }
+    }
+
+    INLINE Packet<T> *mailbox(int strip, int row) const {
+        return &first[(strip * PACKETS * TILE_ORDER) + row];
+    }
+};
+
+/* One task: tile (i, j) of a matrix. */
+template <class T> class FactorTask {
+public:
+    /* Steps run down each column of tiles, but the diagonal tile of the next column comes as soon
+     * as the tile to its left has, so that it is ready when its own column starts. */
+    INLINE FactorTask(const factor_panel_parameters &panel, const Task<Block> &task)
+        : panel(panel), task(task), memory(dynamic_shared_memory<PanelMemory<T>>()) {
+        if (task.step == 0) {
+            return;
+        }
+        int step = task.step - 1;
+        for (; step >= tile_rows() - j; j++) {
+            step -= tile_rows() - j;
+        }
+        const bool is_last = j + 1 == tile_columns();
+        i = j + step + (step == 0 || is_last ? 1 : 0);
+        j += step == 1 && !is_last ? 1 : 0;
+    }
+
+    INLINE void run() {
+        subtract_earlier_tiles(i == j ? max(j - 1, 0) : j);
+        if (i != j) {
+            solve();
+            if (j + 1 < tile_columns()) {
+                pack_tile(packed_row(i) + (j * PACKED_CHUNKS<T>), rows_of(memory.tile),
+                          panel.in_halves);
+                publish(counter(i));
+            }
+            store_tile(tile(WHOLE), memory.tile);
+            return;
+        }
+        if (j > 0) {
+            subtract_neighbour();
+        }
+        factor();
+        store_tile(tile(LOWER), memory.triangle);
+        if (panel.status != nullptr && i == tile_rows() - 1) {
+            report_status();
+        }
+        publish(counter(0));
+    }
+
+private:
+    INLINE int tile_rows() const { return static_cast<int>(tile_count(panel.factor.matrix.rows)); }
+
+    INLINE int tile_columns() const {
+        return static_cast<int>(tile_count(panel.factor.matrix.columns));
+    }
+    INLINE Tile<T> tile(Part part) const { return {panel.factor, task.chain, i, j, part}; }
+
+    INLINE PackedChunk<T> *packed_row(int row) const {
+        return reinterpret_cast<PackedChunk<T> *>(panel.packed +
+                                                  (task.chain * panel.packed_bytes_per_matrix)) +
+               (packed_tiles_before(row, tile_columns()) * PACKED_CHUNKS<T>);
+    }
+
+    /* Of the row's tiles left of the diagonal. Row 0, having none, counts the diagonal tiles. */
+    INLINE int *counter(int row) const {
+        return task.signals<int>(panel.schedule, int64_t{row} * COUNTER_BYTES);
+    }
+
+    /* Of a tile on the diagonal or just under it. */
+    INLINE Mail<T> mail(int row, int column) const {
+        const int64_t offset = (int64_t{tile_rows()} * COUNTER_BYTES) +
+                               bytes_of<T>(int64_t{row + column} * TILE_ELEMENTS);
+        return {task.signals<Packet<T>>(panel.schedule, offset)};
+    }
+
+    /* Calls add(own, other, columns so far) on each pair of chunks in the first `tiles` of rows i
+     * and j. Copies run as far ahead as the stages and the finished tiles allow. */
+    template <class Add> INLINE void for_each_chunk(int tiles, Progress &progress, Add add) {
+        const PackedChunk<T> *source = packed_row(thread_index() < TILE_THREADS / 2 ? i : j);
+        int started = 0;
+        const auto start_until = [&](int end) {
+#pragma unroll 1
+            for (end = min(end, progress.of(tiles) * PACKED_CHUNKS<T>); started < end; started++) {
+                start_chunks(memory.stages[static_cast<unsigned>(started) % STAGES<T>],
+                             &source[started]);
+            }
+        };
+#pragma unroll 1
+        for (int chunk = 0; chunk < tiles * PACKED_CHUNKS<T>; chunk++) {
+            if (started == chunk) {
+                progress.await((chunk / PACKED_CHUNKS<T>)+1);
+                start_until(chunk + STAGES<T> - 1);
+            }
+            finish_copy_groups(started - chunk - 1);
+            __syncthreads();
+            start_until(chunk + STAGES<T>);
+            auto &stage = memory.stages[static_cast<unsigned>(chunk) % STAGES<T>];
+            add(WarpRows<T>(rows_of(stage[0].rows)),
+                rows_of(stage[1].rows).from(WarpRows<T>::column(), 0),
+                (chunk + 1) * PACKED_COLUMNS<T>);
+        }
+    }
+
+    /* Loads the tile, less the products of the first `tiles` of rows i and j. */
+    INLINE void subtract_earlier_tiles(int tiles) {
+        const WarpRows<T> target(rows_of(memory.tile));
+        Progress progress(counter(i), counter(j));
+        TileLoad<T> load(Tile<T>(panel.source, task.chain, i, j));
+        progress.await(min(tiles, 1));
+        load.finish(memory.tile);
+        if constexpr (sizeof(T) == sizeof(float)) {
+            if (panel.in_halves && tiles > 0) {
+                HalfSums<2> sums;
+                for_each_chunk(tiles, progress, [&](WarpRows<T> own, Rows<T> other, int) {
+                    sums.add_chunk(own.blocks, other);
+                });
+                sums.retire(target.blocks, target.column());
+                __syncthreads();
+                return;
+            }
+        }
+        Sums<T, 2> sums;
+        for_each_chunk(tiles, progress, [&](WarpRows<T> own, Rows<T> other, int columns) {
+            add_strips(sums, own.blocks, other, PACKED_COLUMNS<T>);
+            if (columns % TERMS_PER_SUM == 0 || columns == tiles * TILE_ORDER) {
+                sums.retire(target.blocks, target.column());
+            }
+        });
+        __syncthreads();
+    }
+
+    /* Two warps substitute, a thread to a row, while two others wait for the triangle's next strip.
+     */
+    INLINE void solve() {
+        constexpr int WARPS = TILE_ORDER / WARP_LANES;
+        const Mail<T> inbox = mail(j, j);
+        const Mail<T> outbox = i == j + 1 && i < tile_columns() ? mail(i, j) : Mail<T>{};
+        const int row = thread_index() % TILE_ORDER;
+        if (uniform(warp_index()) < WARPS) {
+            inbox.receive(0, row, 0, memory.triangle);
+        }
+        __syncthreads();
+        sweep_strips(memory, rows_of(memory.tile), TILE_ORDER, WHOLE, [&](int warp, int strip) {
+            const int column = strip * STRIP;
+            if (warp < WARPS) {
+                T values[STRIP];
+                substitute_strip(values, &memory.tile[row][column],
+                                 rows_of(memory.triangle).from(column, column));
+                hand_over<TILE_THREADS>();
+                if (outbox) {
+                    outbox.send(strip, row, values);
+                }
+            } else {
+                hand_over<TILE_THREADS>();
+                if (strip + 1 < TILE_STRIPS) {
+                    inbox.receive(strip + 1, row, column + STRIP, memory.triangle);
+                }
+            }
+        });
+    }
+
+    /* Subtracts L(i, i - 1) L(i, i - 1)^T as its strips arrive. The two warps whose sums would lie
+     * above the diagonal fetch them. */
+    INLINE void subtract_neighbour() {
+        const Mail<T> inbox = mail(i, i - 1);
+        const WarpRows<T> own(rows_of(memory.triangle));
+        const bool fetches = uniform(warp_index()) / 2 == 1;
+        Sums<T, 2> sums;
+#pragma unroll 1
+        for (int strip = 0; strip < TILE_STRIPS; strip++) {
+            if (fetches) {
+                inbox.receive(strip, thread_index() % TILE_ORDER, 0, memory.triangle);
+            }
+            __syncthreads();
+            if (!fetches) {
+                sums.add_strip(own.blocks, rows_of(memory.triangle).from(own.column(), 0),
+                               strip * STRIP);
+            }
+        }
+        sums.retire(WarpRows<T>(rows_of(memory.tile)).blocks, own.column());
+        __syncthreads();
+    }
+
+    /* Factors `tile` into `triangle`. A warp takes 16 of the rows under the diagonal block in its
+     * upper lanes, and repeats that block in its lower lanes, so warps need not speak. */
+    INLINE void factor() {
+        const Mail<T> outbox = i + 1 < tile_rows() ? mail(i, i) : Mail<T>{};
+        const int order = tile_extent(panel.factor.matrix.rows, i);
+        sweep_strips(memory, rows_of(memory.triangle), order, LOWER, [&](int warp, int strip) {
+            const int column = strip * STRIP;
+            const int first_below = column + (STRIP * (warp + 1));
+            if (warp != 0 && first_below >= order) {
+                hand_over<TILE_THREADS>();
+                return;
+            }
+            const bool in_block = lane_index() < STRIP || first_below >= order;
+            const int row = (in_block ? column : first_below) + (lane_index() % STRIP);
+            T values[STRIP];
+            const T root = factor_rows<WARP_LANES>(values, [&](T(&loaded)[STRIP]) {
+                load_row(loaded, &memory.tile[row][column]);
+                return row < order ? memory.tile[row][row] : T(1);
+            });
+            const bool keeps = thread_index() < STRIP || !in_block;
+            if (keeps) {
+                store_row(&memory.triangle[row][column], values);
+            }
+            hand_over<TILE_THREADS>();
+            if (keeps && outbox) {
+                outbox.send(strip, row, values);
+            }
+            if (thread_index() < STRIP) {
+                memory.triangle[row][row] = root;
+            }
+        });
+    }
+
+    /* After the last tile. A bad pivot has left NaNs on the diagonal from itself to the end, so the
+     * status need not travel with the tiles. */
+    INLINE void report_status() const {
+        const int last = tile_extent(panel.factor.matrix.rows, i) - 1;
+        if (!isnan(uniform(memory.triangle[last][last]))) {
+            if (thread_index() == 0) {
+                panel.status[task.chain] = 0;
+            }
+            return;
+        }
+        if (i > 0) {
+            await_count(counter(0), i);
+        }
+        __syncthreads();
+        const auto diagonal = [&](int64_t index) -> T & {
+            return *element_of<T>(panel.whole_factor, task.chain, index, index);
+        };
+        const int64_t order = panel.whole_factor.rows;
+#pragma unroll 1
+        for (int64_t index = thread_index(); index < order; index += TILE_THREADS) {
+            if (isnan(diagonal(index)) && (index == 0 || !isnan(diagonal(index - 1)))) {
+                panel.status[task.chain] = static_cast<int32_t>(index + 1);
+            }
+        }
+        __syncthreads();
+#pragma unroll 1
+        for (int64_t index = thread_index(); index < order; index += TILE_THREADS) {
+            diagonal(index) = not_a_number<T>();
+        }
+    }
+
+    const factor_panel_parameters &panel;
+    const Task<Block> &task;
+    PanelMemory<T> &memory;
+    int i = 0;
+    int j = 0;
+};
+
+template <class T> INLINE void factor_panel(const factor_panel_parameters &panel) {
+    follow_earlier_kernels();
+    for (Task<Block> task; task.advance(panel.schedule);) {
+        FactorTask<T>(panel, task).run();
+    }
+}
+
+} // namespace
+
+TYPED_KERNELS(factor_panel, factor_panel_parameters, TILE_THREADS, 2)

@@ -1,0 +1,114 @@
+/* What the panel kernels share. Both compute tiles X with X L^T = B: in the factorisation X is L
+ * itself, and in the solve each of its rows is a solution.
+ *
+ * Tile (i, j) is one task, which subtracts X(i, k) L(j, k)^T for all k < j and then substitutes
+ * with L(j, j). Each row of tiles counts those that it has finished. A task consumes them as they
+ * appear, so later columns do their sums while earlier ones are still being solved: the look-ahead
+ * is as deep as there are blocks. When a tile arrives changes no bit of the result. */
+#ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PANEL_CUH
+#define INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PANEL_CUH
+
+#include "backends/cuda/linalg/kernels/triangular/pivots.cuh"
+#include "backends/cuda/linalg/kernels/triangular/schedule.cuh"
+#include "backends/cuda/linalg/kernels/triangular/sums.cuh"
+#include "backends/cuda/linalg/kernels/triangular/tile.cuh"
+
+/* Plain sums start afresh after this many terms, so that their error grows no faster than a blocked
+ * BLAS's. */
+constexpr int TERMS_PER_SUM = 256;
+
+/* How many tiles are finished in both of the rows that a task reads. */
+class Progress {
+public:
+    /* With no counters, all are. */
+    INLINE Progress(const int *own_row, const int *other_row)
+        : own_row(own_row), other_row(other_row), finished(own_row == nullptr ? INT32_MAX : 0) {}
+
+    INLINE bool has(int tiles) const { return finished >= tiles; }
+    INLINE int of(int tiles) const { return min(finished, tiles); }
+
+    /* For the whole block, with a barrier between any two calls. */
+    INLINE void await(int tiles) {
+        __shared__ int seen[2];
+        if (has(tiles)) {
+            return;
+        }
+        if (const int warp = uniform(warp_index()); warp < 2) {
+            const int count = await_count(warp == 0 ? own_row : other_row, tiles);
+            if (lane_index() == 0) {
+                seen[warp] = count;
+            }
+        }
+        __syncthreads();
+        finished = uniform(min(seen[0], seen[1]));
+    }
+
+private:
+    const int *own_row;
+    const int *other_row;
+    int finished;
+};
+
+/* Ends a task that has stored a tile. The last warp pays for the fence, while the first one claims
+ * the next task. */
+INLINE void publish(int *counter) {
+    __syncthreads();
+    if (counter != nullptr && thread_index() == TILE_THREADS - 1) {
+        increment_release(counter);
+    }
+}
+
+/* When the whole block sums, a warp takes one strip of half the rows. */
+template <class T> struct WarpRows {
+    Rows<T> blocks[2];
+
+    INLINE explicit WarpRows(Rows<T> rows)
+        : blocks{rows.from(first_row(), 0), rows.from(first_row() + STRIP, 0)} {}
+
+    INLINE static int first_row() { return warp_index() / TILE_STRIPS * 2 * STRIP; }
+    INLINE static int column() { return warp_index() % TILE_STRIPS * STRIP; }
+};
+
+/* Finishes a part of the tile, strip by strip. The first four warps call lead(warp, strip), which
+ * puts that strip in `solved` and calls hand_over(). The other four bring the next strip up to
+ * date, a block of rows each, and have all but the last of its products done by then. */
+template <class T, class Memory, class Lead>
+INLINE void sweep_strips(Memory &memory, Rows<T> solved, int columns, Part part, Lead lead) {
+    const int warp = uniform(warp_index());
+    const int row = (warp - TILE_STRIPS) * STRIP;
+#pragma unroll 1
+    for (int column = 0; column < columns; column += STRIP) {
+        const int next = column + STRIP;
+        if (warp < TILE_STRIPS) {
+            lead(warp, column / STRIP);
+        } else if (next < columns && row - next >= part) {
+            const Rows<T> own[1] = {solved.from(row, 0)};
+            const Rows<T> other = rows_of(memory.triangle).from(next, 0);
+            Sums<T, 1> sums;
+#pragma unroll 1
+            for (int k = 0; k < next; k += STRIP) {
+                if (k == column) {
+                    take_over<TILE_THREADS>();
+                }
+                sums.add_strip(own, other, k);
+            }
+            sums.retire({rows_of(memory.tile).from(row, 0)}, next);
+        } else {
+            take_over<TILE_THREADS>();
+        }
+        __syncthreads();
+    }
+}
+
+/* Finishes loading L(j, j), with ones on its diagonal from `order` on. Returns whether that is
+ * inverted. */
+template <class T>
+INLINE bool finish_triangle(TileLoad<T> &load, SharedTile<T> &shared, int order) {
+    load.finish(shared);
+    __syncthreads();
+    const bool inverted = invert_diagonal(rows_of(shared), order);
+    __syncthreads();
+    return inverted;
+}
+
+#endif
