@@ -76,6 +76,12 @@ static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, 
     } else if (type_is_library(debug, node, "array<")) {
         unit_complain(parsed, self->at, "Ingot does not support arrays of textures or samplers");
         return INGOT_ERROR_UNSUPPORTED;
+    } else if (node_has(debug, node, "tag", "DW_TAG_structure_type") && !binding &&
+               !type_is_library(debug, node, "")) {
+        unit_complain(parsed, self->at,
+                      "Ingot does not support structs passed by value; pass their "
+                      "members, or a reference in the constant address space");
+        return INGOT_ERROR_UNSUPPORTED;
     } else {
         return FAIL_AT(
             parsed, self->at,

@@ -110,7 +110,8 @@ static token *find_address_space(const unit *self, span tokens, int depth) {
     return NULL;
 }
 
-static ingot_status read_attributes(const unit *self, token *group, parameter_syntax *parameter) {
+static ingot_status read_attributes(const unit *self, token *group, parameter_syntax *parameter,
+                                    token **unknown) {
     for (token *t = group + 2; t < group->partner; t = after(t)) {
         if (is_any(t, built_ins)) {
             parameter->built_in = t;
@@ -122,10 +123,8 @@ static ingot_status read_attributes(const unit *self, token *group, parameter_sy
             unit_complain(self, t, "Ingot does not support [[%.*s]] parameters", t->length,
                           t->start);
             return INGOT_ERROR_UNSUPPORTED;
-        } else if (t->kind == TOKEN_WORD && !is(t - 1, "::") && !is(t + 1, "::") &&
-                   !is_any(t, "maybe_unused raster_order_group")) {
-            return FAIL_AT(self, t, "unknown attribute '%.*s' on a kernel's parameter", t->length,
-                           t->start);
+        } else if (t->kind == TOKEN_WORD && !is(t, "maybe_unused")) {
+            *unknown = t;
         }
     }
     return INGOT_OK;
@@ -142,11 +141,17 @@ static ingot_status read_parameter(const unit *self, span tokens, parameter_synt
     if (!parameter->address_space) {
         parameter->address_space = find_address_space(self, tokens, 0);
     }
+    token *unknown = NULL;
     bool has_attribute = parameter->built_in || parameter->binding;
     for (token *t = tokens.first; !has_attribute && t < tokens.end; t = after(t)) {
         if (t->kind == TOKEN_ATTRIBUTE) {
-            TRY(read_attributes(self, t, parameter));
+            TRY(read_attributes(self, t, parameter, &unknown));
         }
+    }
+    /* Apple's compiler ignores an attribute that it does not know, unless nothing else is left. */
+    if (unknown && !parameter->built_in && !parameter->binding && !parameter->address_space) {
+        return FAIL_AT(self, unknown, "unknown attribute '%.*s' on a kernel's parameter",
+                       unknown->length, unknown->start);
     }
     return INGOT_OK;
 }
@@ -181,6 +186,16 @@ static ingot_status read_host_name(unit *self, token *attribute, kernel_syntax *
                  : FAIL_AT(self, attribute, "host_name needs a string that is not empty");
 }
 
+static bool names_function_constant(const unit *self, span tokens) {
+    for (const token *t = tokens.first; t < tokens.end; t++) {
+        if (self->by_symbol[t->symbol] &&
+            self->by_symbol[t->symbol]->kind == DECLARATION_CONSTANT) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ingot_status read_kernel(unit *self, kernel_syntax *kernel) {
     static const char limit[] = "max_total_threads_per_threadgroup";
     const declaration *site = kernel->site;
@@ -190,6 +205,10 @@ static ingot_status read_kernel(unit *self, kernel_syntax *kernel) {
     }
     if (kernel->thread_limit && is_empty(attribute_arguments(kernel->thread_limit))) {
         return FAIL_AT(self, kernel->thread_limit, "%s needs a number", limit);
+    }
+    /* Reflection comes before the constants' values, and the highest limit suits any. */
+    if (names_function_constant(self, attribute_arguments(kernel->thread_limit))) {
+        kernel->thread_limit = NULL;
     }
     token *name = kernel->primary->full_name.first;
     if (is_any(name - 1, "bool int uint float half * &")) {
@@ -219,6 +238,9 @@ static ingot_status read_kernel(unit *self, kernel_syntax *kernel) {
 /* Gives NULL if the declaration makes no kernel. */
 static ingot_status find_definition(const unit *self, declaration *site, declaration **primary) {
     *primary = NULL;
+    if (site->is_graphics) {
+        return INGOT_OK;
+    }
     if (site->kind == DECLARATION_INSTANTIATION && !is(site->tokens.first, "extern")) {
         declaration *found = find_primary(self, site);
         bool is_marked = site->is_kernel || attribute_of(site, "host_name");
@@ -226,7 +248,7 @@ static ingot_status find_definition(const unit *self, declaration *site, declara
             return FAIL_AT(self, site->name, "there is no function template named '%.*s'",
                            site->name->length, site->name->start);
         }
-        *primary = is_marked || (found && found->is_kernel) ? found : NULL;
+        *primary = found && !found->is_graphics && (is_marked || found->is_kernel) ? found : NULL;
     } else if (site->is_kernel && site->body &&
                (is_empty(site->header) || is(site->header.first + 2, ">"))) {
         *primary = site;

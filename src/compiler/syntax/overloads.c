@@ -1,5 +1,5 @@
 /* With address spaces erased, overloads that differ in nothing else would collide. Real ones have
- * equal bodies, so the first is kept; if the bodies differ, the source cannot be compiled. */
+ * equal bodies, so the first is kept; if the bodies differ, neither can be used. */
 #include "base/status.h"
 #include "compiler/store/digest.h"
 #include "compiler/syntax/unit.h"
@@ -100,7 +100,21 @@ static bool have_equal_bodies(const declaration *a, const declaration *b) {
     }
 }
 
-static ingot_status merge(const unit *self, declaration *later) {
+/* A function is an error only where it is called. */
+static ingot_status forbid(unit *self, const declaration *earlier, const declaration *later) {
+    const char *reason = unit_format(self,
+                                     "the definitions at lines %d and %d differ only by address "
+                                     "space, but their bodies differ, which Ingot does not support",
+                                     earlier->name->line, later->name->line);
+    if (later->kind != DECLARATION_FUNCTION) {
+        return FAIL_AT(self, later->name, "%s", reason);
+    }
+    earlier->full_name.first->prefix =
+        unit_format(self, "__attribute__((unavailable(\"%s\")))", reason);
+    return INGOT_OK;
+}
+
+static ingot_status merge(unit *self, declaration *later) {
     /* Far more than any real set of overloads, and it keeps the search linear. */
     enum { FARTHEST_OVERLOAD = 1024 };
     const declaration *earlier = later->namesake;
@@ -111,10 +125,7 @@ static ingot_status merge(const unit *self, declaration *later) {
             continue;
         }
         if (!have_equal_bodies(earlier, later)) {
-            return FAIL_AT(self, later->name,
-                           "this '%.*s' and the one at line %d differ only by address space, but "
-                           "their bodies differ, which is not supported; rename one",
-                           later->name->length, later->name->start, earlier->name->line);
+            TRY(forbid(self, earlier, later));
         }
         later->dropped = true;
         break;

@@ -23,7 +23,7 @@ static void make_inline(const declaration *function) {
     while (first->kind == TOKEN_ATTRIBUTE) {
         first = first->partner + 1;
     }
-    if (!function->owner && !is_any(first, "template extern")) {
+    if (!function->owner && !first->prefix && !is_any(first, "template extern")) {
         first->prefix = "inline";
     }
 }
@@ -38,9 +38,10 @@ static void rewrite_function(unit *self, declaration *function) {
     token *stage = find_specifier(function, "vertex fragment");
     span head = {function->tokens.first, function->head_end};
     function->is_graphics =
-        !function->owner && ((stage && !self->by_symbol[stage->symbol]) ||
-                             find_attribute(head, "vertex") || find_attribute(head, "fragment") ||
-                             find_attribute(head, "mesh") || find_attribute(head, "object"));
+        !function->owner &&
+        ((stage && !self->by_symbol[stage->symbol]) || find_attribute(head, "vertex") ||
+         find_attribute(head, "fragment") || find_attribute(head, "mesh") ||
+         find_attribute(head, "object") || find_attribute(head, "intersection"));
     function->dropped |= function->is_graphics;
 
     const declaration *owner = function->owner;

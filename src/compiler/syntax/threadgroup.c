@@ -35,7 +35,8 @@ static token *statement_start(token *keyword) {
 static token *first_declarator(token *keyword) {
     token *name = NULL;
     token *t = keyword + 1;
-    while (t->kind == TOKEN_WORD || t->kind == TOKEN_ATTRIBUTE || is(t, "::")) {
+    while (t->kind == TOKEN_WORD || t->kind == TOKEN_ATTRIBUTE || is(t, "::") ||
+           (is(t, "{") && (is_any(t - 1, "struct union") || is_any(t - 2, "struct union")))) {
         name = t->kind == TOKEN_WORD && !is_specifier_with_operand(t) ? t : name;
         t = after_term(t);
     }

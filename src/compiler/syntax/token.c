@@ -18,7 +18,9 @@ bool is_any(const token *t, const char *spellings) {
 }
 
 bool is_address_space(const token *t) {
-    return t->kind == TOKEN_WORD && is_any(t, "device constant thread threadgroup");
+    return t->kind == TOKEN_WORD &&
+           is_any(t,
+                  "device constant thread threadgroup threadgroup_imageblock ray_data object_data");
 }
 
 bool is_specifier_with_operand(const token *t) {

@@ -38,7 +38,7 @@ typedef device const uint *Indices;
 
 kernel void layouts(constant Scene &scene, device Tight *tight, device void *anything) {}
 
-kernel void indices(device float *first, device float *pinned [[buffer(1)]],
+kernel void indices(device float *first, device float *pinned [[buffer(1), access(read)]],
                     uint id [[thread_position_in_grid]], Indices second,
                     constant int *grid [[buffer(INDEX_OF_GRID + 1)]], threadgroup half *scratch,
                     texture3d<half, access::write> volume, texture2d<uint> image [[texture(0)]],
@@ -88,6 +88,8 @@ struct Vertex {
 float slope(float x) { return dfdx(x); }
 vertex Vertex corner(uint id [[vertex_id]]) { return {float4(id)}; }
 fragment half4 shade(Vertex in [[stage_in]], depth2d<float> shadow) { return slope(in.position.x); }
+template <class T> vertex float4 point(uint id [[vertex_id]]) { return T(id); }
+template [[host_name("point")]] vertex float4 point<half>(uint);
 [[fragment]] void nothing() { discard_fragment(); }
 
 kernel void staged(Vertex in [[stage_in]]) {}

@@ -21,6 +21,9 @@ struct Counter {
     int get() const thread { return value; }
     int get() const device { return value; }
     int get() const constant { return value; }
+    int get() const ray_data { return value; }
+    int never_called() device { return 1; }
+    int never_called() thread { return 2; }
     int next() thread;
     int lane(uint id [[thread_index_in_simdgroup]]) const { return id; }
 };
@@ -74,7 +77,9 @@ kernel void rewrites(device int *out) {
     threadgroup vec<float, two> pair __attribute__((aligned(32)));
     row = tile[1];
     row[2] = 5;
-    single = 6;
+    threadgroup struct { int value; } unnamed;
+    unnamed.value = 6;
+    single = unnamed.value;
     pair = float2(1, 2).yx;
     threadgroup int &same = tile[1][2];
     threadgroup int (*rows)[3] = tile;
@@ -100,6 +105,7 @@ constant float extra [[function_constant(3)]];
 constant bool has_extra = is_function_constant_defined(extra);
 constant int doubled = 2 * scale;
 
+[[max_total_threads_per_threadgroup(scale)]]
 kernel void constants(device int *out, device int *more [[function_constant(has_extra)]]) {
     out[0] = doubled;
     out[1] = has_offset ? offsets.z : -1;

@@ -22,10 +22,14 @@ static void check_scaled(ingot_library *library) {
     assert_ok(ingot_device_address(test_device, cell, &address));
     ingot_argument scale = ingot_named("scale", INGOT_VALUE(-5));
     assert_ints(run_thread(library, "scaled", INGOT_CONSTANTS(scale)), -5, 0);
-    assert_ints(
-        run_thread(library, "scaled", INGOT_CONSTANTS(scale, ingot_at(1, INGOT_VALUE(address)))),
-        995, 77);
     ingot_kernel *kernel = NULL;
+    int32_t *out = shared_alloc(2 * sizeof *out);
+    assert_ok(ingot_kernel_get(library, "scaled",
+                               INGOT_CONSTANTS(scale, ingot_at(1, INGOT_VALUE(address))), &kernel));
+    assert_ok(ingot_dispatch(test_queue, kernel, ingot_threads(1, 1, 1),
+                             INGOT_ARGS(ingot_buffer(out), ingot_uses(cell))));
+    assert_ok(ingot_wait(test_queue));
+    assert_ints(out, 995, 77);
     assert_refused(ingot_kernel_get(library, "scaled", NULL, &kernel), INGOT_ERROR_ARGUMENT,
                    "function constant scale");
 }

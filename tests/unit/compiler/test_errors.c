@@ -88,6 +88,13 @@ static void what_is_left_out_is_named(void **state) {
         "text.metal:2:38:", "ray tracing");
 }
 
+static void overloads_that_address_spaces_alone_tell_apart_cannot_be_called(void **state) {
+    (void)state;
+    assert_not_compiled("int f(device int *p) { return 1; }\nint f(thread int *p) { return 2; }\n"
+                        "kernel void k(device int *p) { p[0] = f(p); }",
+                        "text.metal:3:39: error:", "lines 1 and 2 differ only by address space");
+}
+
 static void bad_parameters_are_refused(void **state) {
     (void)state;
     assert_not_compiled("kernel void k(uint id) {}", "text.metal:1:20:", "thread_position_in_grid");
@@ -109,8 +116,9 @@ static void the_parser_refuses_what_clang_would_not_see(void **state) {
         {"kernel void k() {}\nkernel void k(device int *) {}", "'k', at text.metal:1"},
         {"template [[host_name(\"a\")]] kernel void k<int>();", "no function template named 'k'"},
         {"[[host_name(\"\")]] kernel void k() {}", "host_name needs a string"},
-        {"int f(device int *p) { return 1; }\nint f(thread int *p) { return 2; }",
-         "2:5: error: this 'f' and the one at line 1 differ only by address space"},
+        {"template <class T> struct A<device T *> { int a; };\n"
+         "template <class T> struct A<thread T *> { int b; };",
+         "2:27: error: the definitions at lines 1 and 2 differ only by address space"},
         {"constant int a [[function_constant(0)]] = 1;", "an index and no value"},
     };
     for (int64_t i = 0; i < COUNT_OF(cases); i++) {
@@ -210,6 +218,7 @@ int main(void) {
         cmocka_unit_test(an_error_inside_the_library_points_at_the_call),
         cmocka_unit_test(a_large_source_s_bodies_are_checked_with_their_kernels),
         cmocka_unit_test(what_is_left_out_is_named),
+        cmocka_unit_test(overloads_that_address_spaces_alone_tell_apart_cannot_be_called),
         cmocka_unit_test(bad_parameters_are_refused),
         cmocka_unit_test(the_parser_refuses_what_clang_would_not_see),
         cmocka_unit_test(the_parser_survives_unfinished_source),
