@@ -64,6 +64,8 @@ foreach(library ingot ingot_static)
   target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 endforeach()
 
+include(src/visibility/Visibility.cmake)
+
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
   add_subdirectory(src/cli)
 endif()

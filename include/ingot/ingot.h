@@ -27,5 +27,6 @@
 #include <ingot/status.h>
 #include <ingot/texture.h>
 #include <ingot/types.h>
+#include <ingot/visibility.h>
 
 #endif

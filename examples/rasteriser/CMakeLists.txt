@@ -1,0 +1,10 @@
+find_package(PNG)
+if(NOT PNG_FOUND)
+  message(STATUS "Building without the rasteriser example, which needs libpng")
+  return()
+endif()
+
+add_executable(rasteriser main.c fail.c knot.c mesh.c obj.c picture.c)
+target_link_libraries(rasteriser PRIVATE ingot PNG::PNG m)
+target_compile_definitions(rasteriser PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/rasteriser.metal")
+set_target_properties(rasteriser PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
