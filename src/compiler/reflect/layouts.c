@@ -162,7 +162,8 @@ static described_type describe_array(layouts *self, int32_t node, const char *ex
                                        .alignment = element.layout.alignment,
                                        .count = count},
                             .number = -1,
-                            .element = element.number};
+                            .element = element.number,
+                            .holds_resource = element.holds_resource};
 }
 
 typedef struct members {
@@ -172,6 +173,7 @@ typedef struct members {
     int64_t alignment;
     bool is_packed;
     bool has_bit_fields;
+    bool holds_resource;
 } members;
 
 /* The members of a base class count as the struct's own. */
@@ -192,6 +194,7 @@ static void read_members(layouts *self, int32_t node, int64_t base, int depth, m
         int64_t alignment =
             max_i64(found->last.layout.alignment, node_number(debug, member, "align") / 8);
         found->count++;
+        found->holds_resource |= found->last.holds_resource;
         found->alignment = max_i64(found->alignment, alignment);
         found->is_packed |= offset % alignment != 0;
         found->has_bit_fields |= node_has(debug, member, "flags", "DIFlagBitField");
@@ -229,7 +232,10 @@ static described_type describe_class(layouts *self, int32_t node, int depth, tex
     } else {
         text_free(&found.fields);
     }
-    return (described_type){.layout = layout};
+    bool is_resource =
+        type_is_library(debug, node, "__texture<") || type_is_library(debug, node, "sampler");
+    return (described_type){.layout = layout,
+                            .holds_resource = is_resource || found.holds_resource};
 }
 
 static described_type describe_bare(layouts *self, int32_t node, int depth, text *fields) {

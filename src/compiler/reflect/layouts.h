@@ -11,6 +11,7 @@ typedef struct described_type {
     ingot_layout layout; /* without its element and fields */
     int64_t number;      /* of its record */
     int64_t element;     /* of an array's element's record */
+    bool holds_resource; /* it is or contains a texture or a sampler */
 } described_type;
 
 typedef struct layouts {

@@ -67,6 +67,12 @@ static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, 
             return FAIL_AT(parsed, space, "a kernel's parameter cannot point to thread memory");
         }
         read_pointer(types, node, alignment, self);
+        if (self->type.holds_resource) {
+            unit_complain(
+                parsed, self->at,
+                "Ingot does not support textures or samplers in a buffer; pass them as parameters");
+            return INGOT_ERROR_UNSUPPORTED;
+        }
     } else if (type_is_library(debug, node, "__texture<")) {
         read_texture(types, node, self);
     } else if (type_is_library(debug, node, "sampler")) {

@@ -93,3 +93,8 @@ template [[host_name("point")]] vertex float4 point<half>(uint);
 [[fragment]] void nothing() { discard_fragment(); }
 
 kernel void staged(Vertex in [[stage_in]]) {}
+
+struct Material {
+    texture2d<float> layers[2];
+};
+kernel void material(constant Material &surface) {}

@@ -37,7 +37,7 @@ static void kernels_are_listed_in_order_without_graphics_functions(void **state)
     static const char *const names[] = {
         "layouts", "indices",       "tiled_half",           "tiled_wide", "odd \"name\" */ \\ é",
         "masked",  "deduced_short", "outer::inner::nested", "overloaded", "biased",
-        "staged"};
+        "staged",  "material"};
     for (int64_t i = 0; i < COUNT_OF(names); i++) {
         assert_string_equal(ingot_library_kernel_name(library, i), names[i]);
     }
@@ -134,6 +134,8 @@ static void an_unsupported_kernel_fails_alone(void **state) {
     const ingot_kernel_info *info = NULL;
     assert_refused(ingot_library_describe(library, "staged", &info), INGOT_ERROR_COMPILE,
                    "reflection.metal:", "does not support [[stage_in]]");
+    assert_refused(ingot_library_describe(library, "material", &info), INGOT_ERROR_COMPILE,
+                   "does not support textures or samplers in a buffer");
 }
 
 static int open_library(void **state) {
