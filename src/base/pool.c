@@ -205,17 +205,17 @@ int pool_size(const thread_pool *pool) {
     return pool ? pool->size : 1;
 }
 
-/* Unless `all_must_run`, a worker that has not begun by the time the caller is done is excused. */
-static void run_job(thread_pool *pool, int members, pool_job *job, void *context,
-                    bool all_must_run) {
-    if (members <= 1 || !pool) {
-        job(context, 0, 1);
-        return;
-    }
+static bool take_turn(thread_pool *pool, bool waits) {
     if (pool->forks != forks) {
         restart_after_fork(pool);
     }
-    mutex_lock(&pool->turn);
+    return (waits ? pthread_mutex_lock(&pool->turn) : pthread_mutex_trylock(&pool->turn)) == 0;
+}
+
+/* Ends the caller's turn. Unless `all_must_run`, a worker that has not begun by the time the caller
+ * is done is excused. */
+static void run_job(thread_pool *pool, int members, pool_job *job, void *context,
+                    bool all_must_run) {
     int helpers = (int)min_i64(members - 1, pool->started);
     pool->job = job;
     pool->context = context;
@@ -233,7 +233,11 @@ static void run_job(thread_pool *pool, int members, pool_job *job, void *context
 }
 
 void pool_run(thread_pool *pool, int members, pool_job *job, void *context) {
-    run_job(pool, members, job, context, true);
+    if (members > 1 && pool && take_turn(pool, true)) {
+        run_job(pool, members, job, context, true);
+    } else {
+        job(context, 0, 1);
+    }
 }
 
 typedef struct task_list {
@@ -252,12 +256,12 @@ static void take_tasks(void *context, int member, int members) {
 }
 
 void pool_share(thread_pool *pool, int members, int64_t count, pool_task *task, void *context) {
-    if (members <= 1 || count <= 1) {
-        for (int64_t index = 0; index < count; index++) {
-            task(context, index, 0);
+    for (int64_t index = 0; index < count; index++) {
+        if (members > 1 && pool && count - index > 1 && take_turn(pool, false)) {
+            task_list list = {.task = task, .context = context, .count = count, .next = index};
+            run_job(pool, (int)min_i64(members, count - index), take_tasks, &list, false);
+            return;
         }
-        return;
+        task(context, index, 0);
     }
-    task_list list = {.task = task, .context = context, .count = count};
-    run_job(pool, (int)min_i64(members, count), take_tasks, &list, false);
 }

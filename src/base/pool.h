@@ -28,9 +28,9 @@ int pool_size(const thread_pool *pool);
  * caller is member 0. Callers on several threads take turns; a job must not call this again. */
 void pool_run(thread_pool *pool, int members, pool_job *job, void *context);
 
-/* Runs tasks 0 to count - 1, started in that order, on at most `members` threads, under the same
- * rules. It never waits for a thread that has not begun a task, so a busy machine cannot stall it
- * as it can a team. */
+/* Runs tasks 0 to count - 1, started in that order, on at most `members` threads. It never waits
+ * for a thread that has not begun a task, so a busy machine cannot stall it as it can a team; and
+ * while another caller has the pool, it goes on alone. */
 void pool_share(thread_pool *pool, int members, int64_t count, pool_task *task, void *context);
 
 #endif

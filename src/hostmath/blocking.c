@@ -80,7 +80,7 @@ blocking choose_blocking(const team *crew, const product *whole) {
         block_for_streaming(crew, whole->c, 2 * (int64_t)STREAMED_LINES, &plan);
     } else {
         /* Deep blocks pass over C less often. A streamed B must last from one strip to the next. */
-        int64_t deepest = clamp_i64(crew->host->caches.level1 / 96 / 32 * 32, 32, 512);
+        int64_t deepest = clamp_i64(crew->host->caches.level1 / 80 / 32 * 32, 32, 512);
         block_for_caches(crew, whole, streams_b ? min_i64(deepest, 96) : deepest, &plan);
     }
     return plan;

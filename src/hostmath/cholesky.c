@@ -31,9 +31,10 @@ static int64_t factor_in_cache(const team *crew, const view *a, const view *fact
 }
 
 static int64_t factor_in_panels(const team *crew, view a) {
-    const int64_t width = PANEL_WIDTH;
-    for (int64_t first = 0;; first += width) {
+    for (int64_t first = 0, width = 0;; first += width) {
+        /* Wider panels pass over the rest less often, but leave more of the work to solves. */
         int64_t left = a.rows - first;
+        width = left / PANEL_WIDTH >= 12 ? 2 * PANEL_WIDTH : PANEL_WIDTH;
         int64_t order = left <= LARGEST_IN_CACHE ? left : width;
         view square = window(a, first, first, order, order);
         int64_t status = factor_in_cache(crew, &square, &square);

@@ -49,7 +49,7 @@ typedef struct cholesky_batch {
     int32_t *statuses;
 } cholesky_batch;
 
-enum { MOST_LANE_GROUPS = 4 };
+enum { MOST_LANE_GROUPS = 8 };
 
 typedef struct kernel_table {
     ingot_type type;
@@ -83,8 +83,8 @@ typedef struct kernel_table {
     int64_t (*factor)(const view *a, const view *factor, void *scratch, int64_t step);
 
     /* The same for `count` matrices from `first` on, each in a lane of its
-     * own. That is at most MOST_LANE_GROUPS times `lanes`, and for each `lanes` of them the scratch
-     * holds order (order + 1) vectors. */
+     * own, of order below 256. That is at most MOST_LANE_GROUPS times `lanes`, and for each `lanes`
+     * of them the scratch holds order (order + 1) vectors. */
     void (*factor_lanes)(const cholesky_batch *batch, int64_t first, int64_t count, void *scratch);
     /* C = alpha A B + beta C, where A's rows and B's columns are contiguous. */
     void (*multiply_dots)(double alpha, const view *a, const view *b, double beta, const view *c);

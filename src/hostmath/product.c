@@ -171,97 +171,110 @@ static void multiply_item(const team *crew, const void *context, int64_t index) 
     }
 }
 
-/* A small product needs no team, no blocks and no scratch but the stack. Here nanoseconds count. */
-
-enum { SMALL_BYTES = 32 << 10 };
-
-static __attribute__((noinline)) void multiply_after_packing(const kernel_table *kernels,
-                                                             const view *a, block_product *small) {
-    alignas(CACHE_LINE) char packed[SMALL_BYTES / 2];
-    small->a = (panels){packed, kernels->tile_rows, kernels->tile_rows * a->columns};
-    kernels->pack(a, EVERYTHING, &small->a);
-    kernels->multiply(small);
-}
-
-static inline bool multiply_small(const kernel_table *kernels, double alpha, view a, view b,
-                                  double beta, view c, band part) {
-    if (c.row_stride != 1 || c.columns == 1) {
-        return false;
-    }
-    block_product small = {c.rows,
-                           c.columns,
-                           a.columns,
-                           alpha,
-                           beta,
-                           {a.data, a.column_stride, kernels->tile_rows},
-                           b.data,
-                           b.row_stride,
-                           b.column_stride,
-                           c.data,
-                           c.column_stride,
-                           part};
-    if (a.row_stride == 1) {
-        kernels->multiply(&small);
-        return true;
-    }
-    if ((a.rows + kernels->tile_rows) * a.columns * element_bytes(a.type) <= SMALL_BYTES / 2) {
-        multiply_after_packing(
-            kernels, &(view){a.data, a.rows, a.columns, a.row_stride, a.column_stride, a.type},
-            &small);
-        return true;
-    }
-    return false;
-}
-
-static __attribute__((noinline)) ingot_status multiply_batch(const hostmath *host,
-                                                             const product_batch *batch) {
-    const ingot_matrix *c = batch->c;
-    const kernel_table *kernels = kernels_for(host, c->type);
+static __attribute__((noinline)) ingot_status multiply_batch(const hostmath *host, double alpha,
+                                                             const ingot_matrix *a,
+                                                             const ingot_matrix *b, double beta,
+                                                             const ingot_matrix *c,
+                                                             bool lower_only) {
     if (c->rows == 0 || c->columns == 0) {
         return INGOT_OK;
     }
-    double cycles =
-        product_cycles(kernels, (double)c->rows, (double)c->columns, (double)batch->a->columns);
-    return team_run_batch(host, kernels, c->batch, cycles, multiply_item, batch);
-}
-
-/* No extent is 0, A and B fit the first-level cache, and threads would not pay. */
-static inline bool is_small(const ingot_matrix *a, const ingot_matrix *c) {
-    uint64_t m = (uint64_t)c->rows;
-    uint64_t n = (uint64_t)c->columns;
-    uint64_t k = (uint64_t)a->columns;
-    uint64_t bytes = a->type == INGOT_F64 ? 8 : 4;
-    return ((m - 1) | (n - 1) | (k - 1)) < 256 && (m + n) * k * bytes <= SMALL_BYTES &&
-           m * n * k * bytes <= 1 << 20;
-}
-
-static __attribute__((noinline)) ingot_status multiply_any(const hostmath *host, double alpha,
-                                                           const ingot_matrix *a,
-                                                           const ingot_matrix *b, double beta,
-                                                           const ingot_matrix *c, bool lower_only) {
     const kernel_table *kernels = kernels_for(host, c->type);
-    band part = lower_only ? LOWER_TRIANGLE : EVERYTHING;
-    if (c->batch == 1 && a->type == kernels->type && alpha != 0 && is_small(a, c)) {
-        product small = oriented(alpha, view_of(a, 0), view_of(b, 0), beta, view_of(c, 0), part);
-        if (multiply_small(kernels, alpha, small.a, small.b, beta, small.c, small.band)) {
-            return INGOT_OK;
-        }
+    product_batch batch = {alpha, beta, a, b, c, lower_only ? LOWER_TRIANGLE : EVERYTHING};
+    double cycles =
+        product_cycles(kernels, (double)c->rows, (double)c->columns, (double)a->columns);
+    return team_run_batch(host, kernels, c->batch, cycles, multiply_item, &batch);
+}
+
+/* A small product needs no team, no blocks and no scratch but the stack. Nanoseconds count here, so
+ * it reads the caller's descriptions field by field, and copies no struct. */
+
+enum { SMALL_EXTENT = 256, SMALL_BYTES = 32 << 10, PACKED_BYTES = 16 << 10 };
+
+/* A and B fit the first-level cache, and threads would not pay. */
+static inline bool is_small(const kernel_table *kernels, const ingot_matrix *a,
+                            const ingot_matrix *c) {
+    int64_t term_bytes = a->columns * element_bytes(kernels->type);
+    return (c->rows + c->columns) * term_bytes <= SMALL_BYTES &&
+           c->rows * c->columns * term_bytes <= 1 << 20;
+}
+
+static __attribute__((noinline)) bool multiply_after_packing(const kernel_table *kernels,
+                                                             const view *a, block_product *small) {
+    alignas(CACHE_LINE) char packed[PACKED_BYTES];
+    int64_t step = (a->rows + kernels->lanes - 1) & -kernels->lanes;
+    if (step * a->columns * element_bytes(a->type) > PACKED_BYTES) {
+        return false;
     }
-    return multiply_batch(host, &(product_batch){alpha, beta, a, b, c, part});
+    small->a.data = packed;
+    small->a.step = step;
+    kernels->pack(a, EVERYTHING, &small->a);
+    kernels->multiply(small);
+    return true;
+}
+
+/* If `turned`, `left` is B and `right` is A, and all three are read as their transposes. */
+static inline __attribute__((always_inline)) bool
+multiply_small(const kernel_table *kernels, bool turned, double alpha, const ingot_matrix *left,
+               const ingot_matrix *right, double beta, const ingot_matrix *c, band part) {
+    int64_t a_row_stride = turned ? left->column_stride : left->row_stride;
+    block_product small = {
+        .rows = turned ? c->columns : c->rows,
+        .columns = turned ? c->rows : c->columns,
+        .depth = turned ? left->rows : left->columns,
+        .alpha = alpha,
+        .beta = beta,
+        .a = {left->data, turned ? left->row_stride : left->column_stride, kernels->tile_rows},
+        .b = right->data,
+        .b_row_stride = turned ? right->column_stride : right->row_stride,
+        .b_column_stride = turned ? right->row_stride : right->column_stride,
+        .c = c->data,
+        .c_step = turned ? c->row_stride : c->column_stride,
+        .band = turned ? band_transposed(part) : part};
+    if (a_row_stride == 1) {
+        kernels->multiply(&small);
+        return true;
+    }
+    return multiply_after_packing(
+        kernels,
+        &(view){left->data, small.rows, small.depth, a_row_stride, small.a.step, left->type},
+        &small);
+}
+
+static inline bool multiply_at_once(const kernel_table *kernels, double alpha,
+                                    const ingot_matrix *a, const ingot_matrix *b, double beta,
+                                    const ingot_matrix *c, bool lower_only) {
+    /* With an extent of 1, a stride may be anything. */
+    if ((uint64_t)((c->rows - 2) | (a->columns - 2) | (c->columns - 1)) >= SMALL_EXTENT) {
+        return false;
+    }
+    if (c->columns == 1) {
+        bool has_lines = a->row_stride == 1 || a->column_stride == 1;
+        if (!has_lines || b->row_stride != 1 || c->row_stride != 1) {
+            return false;
+        }
+        kernels->multiply_vector(&(vector_product){
+            alpha,
+            beta,
+            {a->data, a->rows, a->columns, a->row_stride, a->column_stride, a->type},
+            b->data,
+            c->data});
+        return true;
+    }
+    band part = lower_only ? LOWER_TRIANGLE : EVERYTHING;
+    return is_small(kernels, a, c) &&
+           (c->row_stride == 1 ? multiply_small(kernels, false, alpha, a, b, beta, c, part)
+                               : c->column_stride == 1 &&
+                                     multiply_small(kernels, true, alpha, b, a, beta, c, part));
 }
 
 ingot_status hostmath_product(const hostmath *host, double alpha, const ingot_matrix *a,
                               const ingot_matrix *b, double beta, const ingot_matrix *c,
                               bool lower_only) {
-    bool is_plain_vector =
-        c->columns == 1 && c->batch == 1 && c->row_stride == 1 && b->row_stride == 1;
-    if (is_plain_vector && (uint64_t)((a->rows - 1) | (a->columns - 1)) < 256 && alpha != 0 &&
-        (a->type == INGOT_F32 || a->type == INGOT_F64) &&
-        (a->row_stride == 1 || a->column_stride == 1)) {
-        view matrix = {a->data, a->rows, a->columns, a->row_stride, a->column_stride, a->type};
-        kernels_for(host, a->type)
-            ->multiply_vector(&(vector_product){alpha, beta, matrix, b->data, c->data});
+    const kernel_table *kernels = kernels_for(host, a->type);
+    if (c->batch == 1 && a->type == kernels->type && alpha != 0 &&
+        multiply_at_once(kernels, alpha, a, b, beta, c, lower_only)) {
         return INGOT_OK;
     }
-    return multiply_any(host, alpha, a, b, beta, c, lower_only);
+    return multiply_batch(host, alpha, a, b, beta, c, lower_only);
 }

@@ -36,7 +36,7 @@ INLINE void reduce_tile(int vectors, const column_block *block, int64_t top, til
     for (int j = 0; j < TILE_COLUMNS; j++) {
         const real *given = a + top + ((block->first + j) * step);
         UNROLLED
-        for (int i = j / LANES; i < vectors; i++) {
+        for (int64_t i = j / LANES; i < vectors; i++) {
             columns[j][i] = (j < block->count ? load(given + (i * LANES)) : ZERO) - columns[j][i];
         }
     }
@@ -67,12 +67,12 @@ INLINE int64_t factor_top(int vectors, const column_block *block) {
             pivot = multiply_add_one(-beside, beside, corner);
         }
         UNROLLED
-        for (int i = j / LANES; i < SQUARE_VECTORS; i++) {
+        for (int64_t i = j / LANES; i < SQUARE_VECTORS; i++) {
             columns[j][i] /= root;
         }
 
         UNROLLED
-        for (int i = j / LANES; i < vectors; i++) {
+        for (int64_t i = j / LANES; i < vectors; i++) {
             columns[j][i] = i < SQUARE_VECTORS ? columns[j][i] : columns[j][i] * (1 / root);
             store(column + (i * LANES), columns[j][i]);
         }
@@ -80,7 +80,7 @@ INLINE int64_t factor_top(int vectors, const column_block *block) {
         for (int later = j + 1; later < TILE_COLUMNS; later++) {
             vector weight = spread(columns[j][later / LANES], lane + (later % LANES));
             UNROLLED
-            for (int i = later / LANES; i < vectors; i++) {
+            for (int64_t i = later / LANES; i < vectors; i++) {
                 columns[later][i] = multiply_add(-columns[j][i], weight, columns[later][i]);
             }
         }
@@ -101,12 +101,12 @@ KERNEL int64_t factor_packed(real *a, int64_t order, int64_t step) {
     for (int64_t first = 0; first < order; first += TILE_COLUMNS) {
         column_block block = {a, step, first, min_i64(TILE_COLUMNS, order - first)};
         int64_t row = vector_start(first);
-        uint64_t vectors = (uint64_t)(order - row + LANES - 1) / LANES;
+
         int64_t status = 0;
-        if (SQUARE_VECTORS > 1 || vectors == 1) {
+        if (SQUARE_VECTORS > 1 || order - row <= LANES) {
             status = factor_top(SQUARE_VECTORS, &block);
             row += SQUARE_VECTORS * LANES;
-        } else if (vectors % 3 == 0) {
+        } else if (divide_up(order - row, LANES) % 3 == 0) {
             status = factor_top(3, &block);
             row += 3 * LANES;
         } else {

@@ -6,7 +6,7 @@
 #ifndef INGOT_HOSTMATH_KERNELS_FACTOR_LANES_H
 #define INGOT_HOSTMATH_KERNELS_FACTOR_LANES_H
 
-#include "hostmath/kernels/elements.h"
+#include "hostmath/kernels/tile.h"
 
 enum { WIDTH = 4 };
 
@@ -48,6 +48,22 @@ INLINE void move_block(bool inward, const lane_lines *lines, int64_t offset, vec
     }
 }
 
+/* The same for LANES neighbours. Matrices that are a page apart share one set of the cache, so a
+ * line of it may not last from one block to the next. */
+INLINE void move_vector(bool inward, const lane_lines *lines, int64_t offset, vector *vectors,
+                        int64_t step) {
+    vector square[LANES];
+    UNROLLED
+    for (int64_t i = 0; i < LANES; i++) {
+        square[i] = inward ? load(lines->matrices[i] + offset) : vectors[i * step];
+    }
+    transpose(square);
+    UNROLLED
+    for (int64_t i = 0; i < LANES; i++) {
+        store(inward ? (real *)(vectors + (i * step)) : lines->matrices[i] + offset, square[i]);
+    }
+}
+
 INLINE void move_element(bool inward, const lane_lines *lines, int64_t offset, real *lanes) {
     UNROLLED
     for (int64_t lane = 0; lane < LANES; lane++) {
@@ -66,11 +82,14 @@ INLINE void move_lines(bool inward, bool are_rows, const lane_lines *lines, lane
         int64_t start = line * lines->line_stride;
         if (lines->element_stride == 1 &&
             (inward ? a.order : along.end - along.first) >= BLOCK_LANES) {
-            int64_t last = max_i64(along.end - BLOCK_LANES, 0);
-            for (int64_t i = along.first; i < last; i += BLOCK_LANES) {
-                move_block(inward, lines, start + i, vectors + (i * step), step);
+            int64_t i = along.first;
+            for (; BLOCKS > 1 && along.end - i >= LANES; i += LANES) {
+                move_vector(inward, lines, start + i, vectors + (i * step), step);
             }
-            move_block(inward, lines, start + last, vectors + (last * step), step);
+            for (; i < along.end; i += BLOCK_LANES) {
+                int64_t at = min_i64(i, max_i64(along.end - BLOCK_LANES, 0));
+                move_block(inward, lines, start + at, vectors + (at * step), step);
+            }
             continue;
         }
         for (int64_t i = along.first; i < along.end; i++) {
@@ -108,45 +127,70 @@ KERNEL void scatter_groups(const ingot_matrix *batch, int64_t first, int64_t gro
     move_groups(false, batch, first, groups, (lane_matrix){a, batch->rows, batch->rows | 1});
 }
 
-/* `rows` rows from `row` down in `columns` columns from `first` on, less what the earlier columns
- * contribute. On the diagonal, only the lower triangle. */
+/* `rows` rows from `row` down in `columns` columns from `first` on, less what the first `depth`
+ * columns contribute. On the diagonal, only the lower triangle. */
 INLINE void reduce_in_lanes(int rows, int columns, bool diagonal, lane_matrix a, int64_t row,
-                            int64_t first, vector rest[WIDTH][WIDTH]) {
+                            int64_t first, int64_t depth, vector rest[WIDTH][WIDTH]) {
     UNROLLED
     for (int j = 0; j < columns; j++) {
         UNROLLED
         for (int i = diagonal ? j : 0; i < rows; i++) {
-            rest[j][i] = a.data[row + i + ((first + j) * a.step)];
+            rest[j][i] = ZERO;
         }
     }
     ROLLED
-    for (const vector *earlier = a.data; earlier < a.data + (first * a.step); earlier += a.step) {
+    for (const vector *earlier = a.data; earlier < a.data + (depth * a.step); earlier += a.step) {
+        vector down[WIDTH];
+        UNROLLED
+        for (int i = 0; i < rows; i++) {
+            down[i] = earlier[row + i];
+        }
         UNROLLED
         for (int j = 0; j < columns; j++) {
+            vector across = diagonal ? down[j] : earlier[first + j];
             UNROLLED
             for (int i = diagonal ? j : 0; i < rows; i++) {
-                rest[j][i] = multiply_add(-earlier[row + i], earlier[first + j], rest[j][i]);
+                rest[j][i] = accumulate(down[i], across, rest[j][i]);
             }
+        }
+    }
+    UNROLLED
+    for (int j = 0; j < columns; j++) {
+        UNROLLED
+        for (int i = diagonal ? j : 0; i < rows; i++) {
+            rest[j][i] = a.data[row + i + ((first + j) * a.step)] - rest[j][i];
         }
     }
 }
 
-INLINE void factor_diagonal_in_lanes(int count, lane_matrix a, int64_t first,
-                                     vector reciprocals[WIDTH]) {
-    vector rest[WIDTH][WIDTH];
-    reduce_in_lanes(count, count, true, a, first, first, rest);
+INLINE lane_matrix group_of(lane_matrix a, int64_t group) {
+    return (lane_matrix){a.data + (group * a.order * a.step), a.order, a.step};
+}
+
+/* The groups take turns at each column, so that their square roots overlap. */
+INLINE void factor_diagonals_in_lanes(int count, lane_matrix all, int64_t groups, int64_t first,
+                                      vector reciprocals[][WIDTH]) {
     UNROLLED
     for (int j = 0; j < count; j++) {
-        vector *column = a.data + first + ((first + j) * a.step);
-        column[j] = square_root(rest[j][j]);
-        reciprocals[j] = 1 / column[j];
-        UNROLLED
-        for (int i = j + 1; i < count; i++) {
-            rest[j][i] *= reciprocals[j];
-            column[i] = rest[j][i];
+        for (int64_t group = 0; group < groups; group++) {
+            lane_matrix a = group_of(all, group);
+            vector *square = a.data + (first * (a.step + 1));
+            vector rest[WIDTH][WIDTH];
+            reduce_in_lanes(count - j, count - j, true, a, first + j, first + j, j == 0 ? first : 0,
+                            rest);
+            vector root = square_root(rest[0][0]);
+            square += j * (a.step + 1);
+            square[0] = root;
+            reciprocals[group][j] = 1 / root;
             UNROLLED
-            for (int later = j + 1; later <= i; later++) {
-                rest[later][i] = multiply_add(-rest[j][i], rest[j][later], rest[later][i]);
+            for (int i = 1; i < count - j; i++) {
+                rest[0][i] *= reciprocals[group][j];
+                square[i] = rest[0][i];
+                UNROLLED
+                for (int later = 1; later <= i; later++) {
+                    square[i + (later * a.step)] =
+                        multiply_add(-rest[0][i], rest[0][later], rest[later][i]);
+                }
             }
         }
     }
@@ -155,7 +199,7 @@ INLINE void factor_diagonal_in_lanes(int count, lane_matrix a, int64_t first,
 INLINE void factor_rows_in_lanes(int rows, lane_matrix a, int64_t row, int64_t first,
                                  const vector reciprocals[WIDTH]) {
     vector rest[WIDTH][WIDTH];
-    reduce_in_lanes(rows, WIDTH, false, a, row, first, rest);
+    reduce_in_lanes(rows, WIDTH, false, a, row, first, first, rest);
     UNROLLED
     for (int j = 0; j < WIDTH; j++) {
         vector *column = a.data + ((first + j) * a.step);
@@ -186,37 +230,38 @@ INLINE upcoming upcoming_of(const ingot_matrix *batch, int64_t first, int64_t co
     return (upcoming){(const char *)batch->data + (first * stride), count * stride};
 }
 
-/* The groups' diagonals come one after another, so that their square roots overlap. */
 KERNEL void factor_groups(vector *data, int64_t order, int64_t step, int64_t groups,
                           upcoming next) {
+    const lane_matrix all = {data, order, step};
     int64_t asked = 0;
     for (int64_t first = 0; first < order; first += WIDTH) {
         vector reciprocals[MOST_LANE_GROUPS][WIDTH];
-        for (int64_t group = 0; group < groups; group++) {
-            lane_matrix a = {data + (group * order * step), order, step};
-            if (order - first >= WIDTH) {
-                factor_diagonal_in_lanes(WIDTH, a, first, reciprocals[group]);
-            } else if (order - first == 3) {
-                factor_diagonal_in_lanes(3, a, first, reciprocals[group]);
-            } else if (order - first == 2) {
-                factor_diagonal_in_lanes(2, a, first, reciprocals[group]);
-            } else {
-                factor_diagonal_in_lanes(1, a, first, reciprocals[group]);
-            }
+        if (order - first >= WIDTH) {
+            factor_diagonals_in_lanes(WIDTH, all, groups, first, reciprocals);
+        } else if (order - first == 3) {
+            factor_diagonals_in_lanes(3, all, groups, first, reciprocals);
+        } else if (order - first == 2) {
+            factor_diagonals_in_lanes(2, all, groups, first, reciprocals);
+        } else {
+            factor_diagonals_in_lanes(1, all, groups, first, reciprocals);
         }
         for (int64_t group = 0; group < groups; group++) {
-            lane_matrix a = {data + (group * order * step), order, step};
+            lane_matrix a = group_of(all, group);
             int64_t row = first + WIDTH;
-            for (; order - row >= 2; row += 2) {
-                /* There are about order^2 / 16 such steps for each group. */
-                for (int i = 0; i < 18 * VECTOR_BYTES / 64 && asked < next.bytes;
+            for (int64_t rows = 0; row < order; row += rows) {
+                /* There are about order^2 / 24 such steps for each group. */
+                for (int i = 0; i < 26 * VECTOR_BYTES / 64 && asked < next.bytes;
                      i++, asked += 64) {
                     prefetch_to_level2(next.data, asked);
                 }
-                factor_rows_in_lanes(2, a, row, first, reciprocals[group]);
-            }
-            if (row < order) {
-                factor_rows_in_lanes(1, a, row, first, reciprocals[group]);
+                rows = order - row == 4 ? 2 : min_i64(order - row, 3);
+                if (rows == 3) {
+                    factor_rows_in_lanes(3, a, row, first, reciprocals[group]);
+                } else if (rows == 2) {
+                    factor_rows_in_lanes(2, a, row, first, reciprocals[group]);
+                } else {
+                    factor_rows_in_lanes(1, a, row, first, reciprocals[group]);
+                }
             }
         }
     }
@@ -234,7 +279,7 @@ INLINE void find_statuses(lane_matrix a, int32_t *statuses, int64_t count) {
     UNROLLED
     for (int64_t lane = 0; lane < LANES; lane++) {
         if (count >= LANES || lane < count) {
-            statuses[lane] = (int32_t)first_bad[lane];
+            statuses[lane] = (uint8_t)first_bad[lane];
         }
     }
 }
@@ -247,7 +292,7 @@ KERNEL void factor_lanes(const cholesky_batch *batch, int64_t first, int64_t cou
     factor_groups(scratch, order, step, groups, upcoming_of(batch->a, first + count, count));
     scatter_groups(batch->factor, first, groups, scratch);
     for (int64_t group = 0; group < groups; group++) {
-        lane_matrix a = {(vector *)scratch + (group * order * step), order, step};
+        lane_matrix a = group_of((lane_matrix){scratch, order, step}, group);
 
         find_statuses(a, batch->statuses + first + (group * LANES), count - (group * LANES));
     }

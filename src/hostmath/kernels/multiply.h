@@ -148,7 +148,7 @@ KERNEL void multiply_sliver(const block_product *product, const real *a, const r
     const tile_shape shape = {TILE_VECTORS, TILE_COLUMNS, false};
     const scaling by = {(real)product->alpha, (real)product->beta};
     const int64_t b_step = product->b_column_stride;
-    const int64_t rounds = (int64_t)((uint64_t)product->depth / (UNROLLING * TILE_COLUMNS));
+    const int64_t rounds = product->depth / UNROLLING / TILE_COLUMNS;
     const int64_t share =
         (int64_t)((uint32_t)(product->depth * REAL_BYTES / 64) / (uint32_t)tiles + 1) * 64;
     for (int64_t index = 0; index < tiles; index++, a += product->a.panel_stride, c += TILE_ROWS) {

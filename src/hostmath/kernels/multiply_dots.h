@@ -64,7 +64,7 @@ KERNEL void multiply_dots(double alpha, const view *a, const view *b, double bet
     scaling by = {(real)alpha, (real)beta};
     for (int64_t row = 0; row < c->rows; row += DOT_ROWS) {
         for (int64_t column = 0; column < c->columns; column += DOT_COLUMNS) {
-            real totals[(DOT_ROWS * DOT_COLUMNS) + LANES];
+            real totals[((int64_t)DOT_ROWS * DOT_COLUMNS) + LANES];
             sum_dots(a, b, row, column, totals);
             view part = window(*c, row, column, min_i64(DOT_ROWS, c->rows - row),
                                min_i64(DOT_COLUMNS, c->columns - column));

@@ -147,7 +147,7 @@ INLINE void dot_rows(ingot_type type, int count, view a, const real *x, vector d
 }
 
 INLINE void add_dots(ingot_type type, int count, scaling by, view a, const real *x, real *y) {
-    const int each = count < LANES ? count : LANES;
+    const int each = (int)min_i64(count, LANES);
     vector dots[CHAINS];
     dot_rows(type, count, a, x, dots);
     UNROLLED

@@ -103,34 +103,90 @@ INLINE range whole_squares(band part, int64_t rows, int64_t columns, int64_t row
     return (range){row + LANES - 1 - part.highest, rows - row >= LANES ? end : -UNBOUNDED};
 }
 
-/* A block's rows are short and far apart, so the hardware does not see them coming. */
-INLINE void prefetch_next_strip(ingot_type type, view square, int64_t column) {
-    if (column * element_bytes(type) % 64 == 0) {
+/* A whole square. Native rows are loaded in blocks, which does half of the transpose. */
+INLINE void pack_whole_square(ingot_type type, const char *from, int64_t stride, real *to,
+                              int64_t step) {
+    if (type != NATIVE) {
+        pack_square(type, true, (view){(char *)from, LANES, LANES, stride, 1, type}, EVERYTHING, to,
+                    step);
+        return;
+    }
+    UNROLLED
+    for (int64_t column = 0; column < LANES; column += BLOCK_LANES) {
+        vector rows[BLOCK_LANES];
         UNROLLED
-        for (int64_t i = LANES; i < 2 * LANES; i++) {
-            prefetch_to_level2(square.data, i * square.row_stride * element_bytes(type));
+        for (int64_t i = 0; i < BLOCK_LANES; i++) {
+            const real *places[BLOCKS];
+            UNROLLED
+            for (int64_t block = 0; block < BLOCKS; block++) {
+                places[block] =
+                    (const real *)from + ((i + (block * BLOCK_LANES)) * stride) + column;
+            }
+            rows[i] = load_blocks(places);
+        }
+        transpose_blocks(rows);
+        UNROLLED
+        for (int64_t j = 0; j < BLOCK_LANES; j++, to += step) {
+            store(to, rows[j]);
         }
     }
 }
 
-INLINE void pack_by_squares(ingot_type type, view from, band part, panels to) {
-    from.type = type;
-    from.column_stride = 1;
-    for (int64_t row = 0; row < from.rows; row += LANES) {
-        range columns = band_rows(band_transposed(part), from.columns, row, LANES);
-        range whole = whole_squares(part, from.rows, from.columns, row);
-        real *strip = panel_element(to, row, 0);
-        for (int64_t column = vector_start(columns.first); column < columns.end; column += LANES) {
-            view square = square_at(from, row, column);
-            band inside = band_from(part, row, column);
-            real *target = strip + (column * to.step);
+/* A block's rows are short and far apart, so the hardware does not see the next ones coming. */
+INLINE void pack_whole_squares(ingot_type type, const char *from, int64_t stride, int64_t count,
+                               real *to, int64_t step) {
+    const int64_t bytes = element_bytes(type);
+    const bool is_far = stride * bytes > 512;
+    ROLLED
+    for (int64_t i = 0; i < count; i++, from += LANES * bytes, to += LANES * step) {
+        if (is_far && i * LANES * bytes % 64 == 0) {
+            UNROLLED
+            for (int64_t row = LANES; row < 2 * LANES; row++) {
+                prefetch_to_level2(from, row * stride * bytes);
+            }
+        }
+        pack_whole_square(type, from, stride, to, step);
+    }
+}
+
+KERNEL void pack_run_of_squares(ingot_type type, const char *from, int64_t stride, int64_t count,
+                                real *to, int64_t step) {
+    (void)type;
+    WITH_TYPE(type, pack_whole_squares, from, stride, count, to, step);
+}
+
+INLINE void pack_cut_square(ingot_type type, const view *from, int64_t row, int64_t column,
+                            const band *part, real *to, int64_t step) {
+    view square = square_at(
+        (view){from->data, from->rows, from->columns, from->row_stride, 1, type}, row, column);
+    band inside = band_from(*part, row, column);
+    if (type != NATIVE || band_covers(inside, square.rows, square.columns)) {
+        pack_square(type, false, square, EVERYTHING, to, step);
+    } else {
+        pack_square(type, false, square, inside, to, step);
+    }
+}
+
+KERNEL void pack_edge_square(const view *from, int64_t row, int64_t column, const band *part,
+                             real *to, int64_t step) {
+    WITH_TYPE(from->type, pack_cut_square, from, row, column, part, to, step);
+}
+
+KERNEL void pack_rows(const view *from, band part, const panels *to) {
+    for (int64_t row = 0; row < from->rows; row += LANES) {
+        range columns = band_rows(band_transposed(part), from->columns, row, LANES);
+        range whole = whole_squares(part, from->rows, from->columns, row);
+        real *strip = panel_element(*to, row, 0);
+        for (int64_t column = vector_start(columns.first), count = 0; column < columns.end;
+             column += count * LANES) {
+            real *target = strip + (column * to->step);
             if (column >= whole.first && column < whole.end) {
-                prefetch_next_strip(type, square, column);
-                pack_square(type, true, square, EVERYTHING, target, to.step);
-            } else if (band_covers(inside, square.rows, square.columns)) {
-                pack_square(type, false, square, EVERYTHING, target, to.step);
+                count = (whole.end - column + LANES - 1) / LANES;
+                pack_run_of_squares(from->type, element_at(*from, row, column), from->row_stride,
+                                    count, target, to->step);
             } else {
-                pack_square(type, false, square, inside, target, to.step);
+                count = 1;
+                pack_edge_square(from, row, column, &part, target, to->step);
             }
         }
     }
@@ -157,10 +213,6 @@ KERNEL void pack_plain_columns(const view *from, const panels *to) {
 
 KERNEL void pack_band_columns(const view *from, band part, const panels *to) {
     pack_by_columns(NATIVE, *from, part, to->data, to->step);
-}
-
-KERNEL void pack_rows(const view *from, band part, const panels *to) {
-    WITH_TYPE(from->type, pack_by_squares, *from, part, *to);
 }
 
 KERNEL void pack_scattered(const view *from, band part, const panels *to) {
