@@ -13,9 +13,9 @@ typedef struct kernel_case {
     int64_t groups[2];
     int64_t group_size[2];
     ingot_type input_type; /* numbers from 0 to 1; bytes are an n x n rgba8unorm texture */
-    int64_t inputs;
-    int64_t outputs; /* floats, or else counts */
     bool counts;
+    int64_t inputs;
+    int64_t outputs;   /* floats, or else counts */
     double operations; /* 0 if it is bound by memory */
     double (*expected)(const struct kernel_case *self, int64_t output);
     void *input;

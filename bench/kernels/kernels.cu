@@ -37,7 +37,8 @@ __global__ void reduction(const float *in, float *out, unsigned n) {
 
 __global__ void scan(const float4 *in, float4 *out, unsigned) {
     __shared__ float totals[8];
-    unsigned i = blockIdx.x * blockDim.x + threadIdx.x, lane = threadIdx.x % 32;
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned lane = threadIdx.x % 32;
     float4 x = in[i];
     x.y += x.x;
     x.z += x.y;
@@ -61,7 +62,7 @@ __global__ void scan(const float4 *in, float4 *out, unsigned) {
 
 template <bool Largest> __device__ float across_warp(float value) {
 #pragma unroll
-    for (unsigned step = 1; step < 32; step *= 2) {
+    for (int step = 1; step < 32; step *= 2) {
         float other = __shfl_xor_sync(all, value, step);
         value = Largest ? fmaxf(value, other) : value + other;
     }
@@ -69,9 +70,13 @@ template <bool Largest> __device__ float across_warp(float value) {
 }
 
 __global__ void softmax(const float *in, float *out, unsigned) {
-    __shared__ float peaks[8], sums[8];
-    unsigned first = blockIdx.x * 2048 + threadIdx.x, lane = threadIdx.x % 32;
-    float x[8], peak = -INFINITY, sum = 0;
+    __shared__ float peaks[8];
+    __shared__ float sums[8];
+    unsigned first = blockIdx.x * 2048 + threadIdx.x;
+    unsigned lane = threadIdx.x % 32;
+    float x[8];
+    float peak = -INFINITY;
+    float sum = 0;
     for (unsigned j = 0; j < 8; j++) {
         x[j] = in[first + j * 256];
         peak = fmaxf(peak, x[j]);
@@ -133,9 +138,11 @@ __global__ void histogram(const float *in, unsigned *out, unsigned) {
 }
 
 __global__ void matmul(const float *in, float *out, unsigned n) {
-    __shared__ float a[64][16], b[16][64];
+    __shared__ float a[64][16];
+    __shared__ float b[16][64];
     uint3 t = threadIdx;
-    unsigned row = blockIdx.y * 64 + t.y, column = blockIdx.x * 64 + t.x;
+    unsigned row = blockIdx.y * 64 + t.y;
+    unsigned column = blockIdx.x * 64 + t.x;
     float sums[4][4] = {};
     for (unsigned step = 0; step < n; step += 16) {
         for (unsigned j = 0; j < 64; j += 16) {
@@ -158,7 +165,8 @@ __global__ void matmul(const float *in, float *out, unsigned n) {
 
 __global__ void bodies(const float4 *in, float4 *out, unsigned n) {
     unsigned i = position().x;
-    float4 own = in[i], pull = {};
+    float4 own = in[i];
+    float4 pull = {};
     for (unsigned j = 0; j < n; j++) {
         float4 other = in[j];
         float3 d = {other.x - own.x, other.y - own.y, other.z - own.z};
@@ -174,8 +182,9 @@ __global__ void blur(cudaTextureObject_t in, float4 *out, unsigned n) {
     float4 sum = {};
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
-            float w = (2 - x * x) * (2 - y * y) / 16.0f;
-            float4 p = tex2D<float4>(in, at.x + (x + 0.5f), at.y + (y + 0.5f));
+            float w = float((2 - x * x) * (2 - y * y)) / 16.0f;
+            float4 p =
+                tex2D<float4>(in, float(at.x) + (float(x) + 0.5f), float(at.y) + (float(y) + 0.5f));
             sum = {sum.x + w * p.x, sum.y + w * p.y, sum.z + w * p.z, sum.w + w * p.w};
         }
     }

@@ -178,6 +178,9 @@ void pass_select_arithmetic(ir_module *module, target_kind target) {
                 select_division(module, instruction);
             } else if (target == TARGET_PTX && ir_is(instruction->callee, "llvm.abs.i16")) {
                 select_short_magnitude(module, instruction);
+            } else if (ir_starts_with(instruction->callee, "llvm.fma.")) {
+                /* With this flag, a processor that lacks the instruction would round twice. */
+                instruction->line = ir_substitute(module, instruction->line, " reassoc ", " ");
             }
         }
     }

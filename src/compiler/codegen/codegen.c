@@ -146,7 +146,9 @@ static ingot_status lower_for_nvidia(ir_module *module) {
         function_make_private(module, wait, "alwaysinline");
     }
     pass_inline_initialisers(module);
-    return pass_mark_constant_loads(module);
+    TRY(pass_mark_constant_loads(module));
+    pass_mark_device_pointers(module, thread_of(module));
+    return INGOT_OK;
 }
 
 static ingot_status lower_for_cpu(build *self, ir_module *module) {
@@ -194,15 +196,28 @@ static ingot_status compile_loops(build *self) {
                                            "unmasked.ll", "-o", "kernel.o"));
 }
 
+static ingot_status link_with(build *self, const char *linker) {
+    return run_clang(self, CLANG_ARGUMENTS(linker, "-shared", "-nostdlib",
+                                           "-Wl,-z,defs,-z,noseparate-code", "kernel.o", "-o",
+                                           "kernel.so"));
+}
+
 static ingot_status finish_for_cpu(build *self) {
     TRY(compile_loops(self));
-    TRY_IN(run_clang(self, CLANG_ARGUMENTS("-shared", "-nostdlib", "-Wl,-z,defs,-z,noseparate-code",
-                                           "kernel.o", "-o", "kernel.so")),
-           "cannot link it for the CPU, for which clang needs a linker such as binutils' ld");
+    if (link_with(self, "-fuse-ld=ld") != INGOT_OK) {
+        failure first = {0};
+        failure_keep(&first,
+                     FAIL_IN(INGOT_ERROR_COMPILE, "cannot link it for the CPU, for which clang "
+                                                  "needs a linker: binutils' ld, or lld"));
+        ingot_status second = link_with(self, "-fuse-ld=lld");
+        ingot_status status = failure_raise(&first);
+        TRY(second == INGOT_OK ? second : status);
+    }
     return workspace_read(self->place, "kernel.so", &self->code->image);
 }
 
-/* The limit on threads makes the driver keep to the registers that so many can have. */
+/* The limit on threads makes the driver keep to the registers that so many can have. Left at that,
+ * it would aim for two such blocks at a time, and starve loops of registers. */
 static ingot_status finish_for_nvidia(build *self) {
     TRY(run_clang(self, CLANG_ARGUMENTS("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
                                         "-unroll-threshold=600", "-S", "lowered.ll", "-o",
@@ -213,7 +228,7 @@ static ingot_status finish_for_nvidia(build *self) {
     const char *body = entry ? strchr(entry, '{') : NULL;
     if (status == INGOT_OK && body) {
         text_append(&self->code->image, ptx.data, (size_t)(body - ptx.data));
-        text_format(&self->code->image, ".maxntid %lld, 1, 1\n",
+        text_format(&self->code->image, ".maxntid %lld, 1, 1\n.minnctapersm 1\n",
                     (long long)self->request->max_threads_per_group);
         text_add(&self->code->image, body);
         status = text_status(&self->code->image);

@@ -1,6 +1,7 @@
 /* Threadgroup variables, constant memory, textures and copies. */
 #include "base/integer.h"
 #include "base/status.h"
+#include "compiler/codegen/flow.h"
 #include "compiler/codegen/passes.h"
 #include "compiler/kernel_abi.h"
 
@@ -164,6 +165,33 @@ ingot_status pass_mark_constant_loads(ir_module *module) {
         }
     }
     return INGOT_OK;
+}
+
+#define POINTER_LOAD " = load ptr, "
+
+static bool reads_device_pointer(const ir_function *thread, const ir_instruction *at) {
+    if (!strstr(at->line, POINTER_LOAD)) {
+        return false;
+    }
+    int base = ir_definition(thread, flow_base_pointer(thread, ir_pointer(at)));
+    if (base < 0) {
+        return false;
+    }
+    const ir_instruction *source = &thread->instructions[base];
+    return ir_is(source->callee, "__ingot_constant") ||
+           strstr(source->line, "= addrspacecast ptr addrspace(1) ") ||
+           reads_device_pointer(thread, source);
+}
+
+void pass_mark_device_pointers(ir_module *module, ir_function *thread) {
+    for (int i = 0; i < thread->instruction_count; i++) {
+        ir_instruction *at = &thread->instructions[i];
+        if (reads_device_pointer(thread, at)) {
+            const char *rest = strstr(at->line, POINTER_LOAD) + strlen(POINTER_LOAD);
+            const char *pointer = ir_compute(module, at, "load ptr addrspace(1), %s", rest);
+            ir_replace(module, at, "addrspacecast ptr addrspace(1) %s to ptr", pointer);
+        }
+    }
 }
 
 void constant_define(ir_module *module, const char *name, const char *value) {

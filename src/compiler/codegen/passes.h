@@ -66,6 +66,9 @@ void pass_select_arithmetic(ir_module *module, target_kind target);
 
 ingot_status pass_mark_constant_loads(ir_module *module);
 
+/* For NVIDIA: a pointer that is read from device memory can only lead to device memory. */
+void pass_mark_device_pointers(ir_module *module, ir_function *thread);
+
 /* For NVIDIA: joins products of 8 x 8 matrices in pairs, and cancels double transposes. */
 ingot_status pass_join_products(ir_module *module, ir_function *thread);
 

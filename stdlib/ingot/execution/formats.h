@@ -9,10 +9,12 @@ namespace __ingot {
 
 /* The one that all of the kernel's textures of reals have, or 0. */
 __INGOT_INLINE uint common_format(const ingot_abi_launch &launch) {
-    uint all = ~0u, any = 0;
+    uint all = ~0u;
+    uint any = 0;
     for (ulong slots = __ingot_texture_slots; slots; slots &= slots - 1) {
         ulong address = ((const ulong *)(&launch + 1))[__builtin_ctzl(slots)];
-        uint format = address ? ((const ingot_abi_texture *)device_pointer(address))->format : 0;
+        auto *texture = (const ingot_abi_texture *)__ingot_constant(device_pointer(address), 0);
+        uint format = address ? texture->format : 0;
         all &= format;
         any |= format;
     }

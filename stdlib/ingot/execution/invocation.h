@@ -120,10 +120,10 @@ struct invocation {
         plain result(constant_memory<ingot_abi_texture>(parameter));
         if constexpr (is_real<typename plain::__pixel>) {
             __ingot_list_texture(parameter);
-            if (format) {
-                result.__image.format.code = format;
-                __builtin_assume(result.__image.width != 0);
-            }
+            result.__image.format.code = format ? format : result.__image.format.code;
+            /* This changes nothing, but it shows that the texture is bound. */
+            result.__image.width =
+                __builtin_elementwise_max(result.__image.width, uint(format != 0));
         }
         return result;
     }

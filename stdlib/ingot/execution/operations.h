@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ingot/limits.h>
+#include <ingot/math/basic.h>
 
 namespace __ingot::operations {
 
@@ -46,8 +47,8 @@ struct product {
 template <bool Largest> struct extreme {
     template <class T> static __INGOT_INLINE T combine(T a, T b) {
         if constexpr (is_real<T>) {
-            return T(Largest ? __builtin_fmaxf(float(a), float(b))
-                             : __builtin_fminf(float(a), float(b)));
+            return T(Largest ? precise::fmax(float(a), float(b))
+                             : precise::fmin(float(a), float(b)));
         } else {
             return (a < b) == Largest ? b : a;
         }

@@ -70,7 +70,7 @@ kernel void other_types(device const float *values, device Typed *results, const
                      simd_sum(value),
                      simd_prefix_inclusive_sum(value),
                      simd_max(float2(0, value)).y,
-                     simd_sum(half(lane)),
+                     simd_sum(half(lane)) + simd_max(half(lane)),
                      simd_sum(bfloat(lane % 4)),
                      simd_sum(uchar(lane + 200)),
                      simd_min(short(5 - lane)),

@@ -178,6 +178,7 @@ static typed expected_types(const float *values, uint32_t mask, int own) {
             expected.narrow_least = 5 - lane;
         }
     }
+    expected.small_sum += (float)(5 - expected.narrow_least);
     return expected;
 }
 

@@ -21,7 +21,8 @@ __INGOT_INLINE uint transposed(uint pair) {
 
 /* The instruction moves 16 bits at a time. */
 __INGOT_INLINE float2 transposed(float2 pair) {
-    uint x = bit_cast<uint>(pair.x), y = bit_cast<uint>(pair.y);
+    uint x = bit_cast<uint>(pair.x);
+    uint y = bit_cast<uint>(pair.y);
     uint low = transposed(uint(__nvvm_prmt(x, y, 0x5410)));
     uint high = transposed(uint(__nvvm_prmt(x, y, 0x7632)));
     return {bit_cast<float>(__nvvm_prmt(low, high, 0x5410)),
@@ -63,17 +64,17 @@ __INGOT_INLINE void store_matrix(element_pair<T> pair, T *destination, ulong str
 #define __INGOT_PRODUCT(type)                                         \
     asm("mma.sync.aligned.m16n8k8.row.col.f32." type "." type ".f32 " \
         "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"        \
-        : "=f"(x), "=f"(y), "=f"(unused[0]), "=f"(unused[1])          \
+        : "=f"(sum.x), "=f"(sum.y), "=f"(unused.x), "=f"(unused.y)    \
         : "r"(a), "r"(0), "r"(transposed(b)), "f"(sum.x), "f"(sum.y), "f"(0.0f), "f"(0.0f))
 
 template <class T> __INGOT_INLINE float2 narrow_product(uint a, uint b, float2 sum) {
-    float x, y, unused[2];
+    float2 unused;
     if constexpr (__is_same(T, half)) {
         __INGOT_PRODUCT("f16");
     } else {
         __INGOT_PRODUCT("bf16");
     }
-    return {x, y};
+    return sum;
 }
 
 #undef __INGOT_PRODUCT
@@ -96,13 +97,12 @@ __INGOT_INLINE float leading_part(float value) {
 }
 
 __INGOT_INLINE float4 tf32_product(float2 upper, float2 lower, float2 b, float4 sum) {
-    float x, y, z, w;
     asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-        : "=f"(x), "=f"(y), "=f"(z), "=f"(w)
+        : "=f"(sum.x), "=f"(sum.y), "=f"(sum.z), "=f"(sum.w)
         : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(b.x), "r"(b.y), "f"(sum.x),
           "f"(sum.y), "f"(sum.z), "f"(sum.w));
-    return {x, y, z, w};
+    return sum;
 }
 
 /* Each operand is split in two. The upper half of the product gets that of the leading parts, and
