@@ -45,7 +45,11 @@ ingot_room_sources(ingot_objects base hostmath compiler backends/cpu backends/mi
 target_sources(ingot_objects PRIVATE src/backends/all_backends.c)
 # These are vectorised and unrolled by hand. More of either only makes them larger.
 file(GLOB hostmath_kernels CONFIGURE_DEPENDS src/hostmath/kernels/*.c)
-set_source_files_properties(${hostmath_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
+if(INGOT_SANITIZE)
+  set_source_files_properties(${hostmath_kernels} PROPERTIES COMPILE_OPTIONS "-O1;-DINGOT_SANITIZED")
+else()
+  set_source_files_properties(${hostmath_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
+endif()
 target_include_directories(ingot_objects PRIVATE include src ${XXHASH_INCLUDE_DIR})
 
 file(GLOB_RECURSE stdlib_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/stdlib stdlib/*)

@@ -50,20 +50,21 @@ typedef real unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(
 #define TILE_ROWS (TILE_VECTORS * LANES)
 
 /* An INLINE function is a template: given constant counts, its UNROLLED loops vanish and its arrays
- * become registers. A KERNEL is compiled once. */
+ * become registers. Under a sanitizer that would only slow the build. A KERNEL is compiled once. */
+#ifdef INGOT_SANITIZED
+#define INLINE static inline TARGET
+#define UNROLLED
+#define ROLLED
+#else
 #define INLINE static inline __attribute__((always_inline)) TARGET
-#define KERNEL static __attribute__((noinline)) TARGET
-
-/* Under AddressSanitizer the arrays stay in memory anyway, and unrolling only slows the build. */
-#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
-#define UNROLLED _Pragma("GCC unroll 1")
-#elif defined(__clang__)
+#define ROLLED _Pragma("GCC unroll 1")
+#ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 32")
 #endif
-
-#define ROLLED _Pragma("GCC unroll 1")
+#endif
+#define KERNEL static __attribute__((noinline)) TARGET
 
 #define REAL_BYTES ((int64_t)sizeof(real))
 #define ZERO ((vector){0})
