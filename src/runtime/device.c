@@ -65,7 +65,7 @@ static device_choice find_named(const char *name) {
     return (device_choice){0};
 }
 
-static ingot_status refuse_name(const char *name) {
+static void report_unknown_device(const char *name) {
     text names = {0};
     for (int64_t i = 0; ingot_device_list(i); i++) {
         if (!ingot_device_list(i)->unavailable) {
@@ -74,7 +74,6 @@ static ingot_status refuse_name(const char *name) {
     }
     message_set("there is no device \"%s\"; this machine has %s", name, text_string(&names));
     text_free(&names);
-    return INGOT_ERROR_NO_DEVICE;
 }
 
 static ingot_status choose_device(const char *name, device_choice *choice) {
@@ -85,7 +84,8 @@ static ingot_status choose_device(const char *name, device_choice *choice) {
         *choice = find_named(name);
     }
     if (!choice->entry) {
-        return refuse_name(name);
+        report_unknown_device(name);
+        return INGOT_ERROR_NO_DEVICE;
     }
     if (choice->entry->status != INGOT_OK) {
         return FAIL(choice->entry->status, "device %s is unavailable: %s", choice->entry->info.name,

@@ -77,6 +77,15 @@ static ingot_status prepare(ingot_sequence *sequence) {
     return INGOT_OK;
 }
 
+static void free_sequence(ingot_sequence *sequence) {
+    if (sequence->native) {
+        sequence->device->backend->destroy_sequence(sequence->device->native, sequence->native);
+    }
+    batch_free(sequence->batch);
+    ingot_device_close(sequence->device);
+    free(sequence);
+}
+
 ingot_status ingot_sequence_end(ingot_queue *queue, ingot_sequence **sequence) {
     REQUIRE(sequence);
     *sequence = NULL;
@@ -95,7 +104,7 @@ ingot_status ingot_sequence_end(ingot_queue *queue, ingot_sequence **sequence) {
         (ingot_sequence){.references = 1, .device = device_retain(queue->device), .batch = batch};
     ingot_status status = prepare(made);
     if (status != INGOT_OK) {
-        ingot_sequence_destroy(made);
+        free_sequence(made);
         return status;
     }
     *sequence = made;
@@ -104,12 +113,7 @@ ingot_status ingot_sequence_end(ingot_queue *queue, ingot_sequence **sequence) {
 
 void ingot_sequence_destroy(ingot_sequence *sequence) {
     if (sequence && --sequence->references == 0) {
-        if (sequence->native) {
-            sequence->device->backend->destroy_sequence(sequence->device->native, sequence->native);
-        }
-        batch_free(sequence->batch);
-        ingot_device_close(sequence->device);
-        free(sequence);
+        free_sequence(sequence);
     }
 }
 

@@ -31,7 +31,7 @@ static void commands_appear_in_order_with_their_transfers(void **state) {
     int commands = 0;
     int transfers = 0;
     double start = 0;
-    assert_int_equal(fgetc(file), '[');
+    assert_true(fgetc(file) == '[');
     while (fgets(line, sizeof line, file) && commands <= 3) {
         transfers += strstr(line, "\"cat\":\"transfer\"") != NULL;
         if (strstr(line, "\"cat\":\"command\"")) {
