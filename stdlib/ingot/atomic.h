@@ -50,17 +50,21 @@ __INGOT_INLINE void fence(metal::memory_order order,
     /* clang 19 cannot lower a fence, or an ordered access, for this target. */
     if (within_group) {
         asm volatile("fence.sc.cta;" ::: "memory");
-    } else if (scope == metal::thread_scope_device) {
+    } else if (scope != metal::thread_scope_device) {
+        asm volatile("fence.sc.sys;" ::: "memory");
+    } else if (order == metal::memory_order_seq_cst) {
         asm volatile("fence.sc.gpu;" ::: "memory");
     } else {
-        asm volatile("fence.sc.sys;" ::: "memory");
+        asm volatile("fence.acq_rel.gpu;" ::: "memory");
     }
 #else
     /* One processor thread runs the whole of a group. */
     if (within_group) {
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    } else {
+    } else if (order == metal::memory_order_seq_cst) {
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    } else {
+        __atomic_thread_fence(__ATOMIC_ACQ_REL);
     }
 #endif
 }

@@ -5,22 +5,6 @@
 
 namespace __ingot {
 
-template <class T> __INGOT_INLINE constexpr T lesser(T a, T b) {
-    if constexpr (is_real<T>) {
-        return T(precise::fmin(a, b));
-    } else {
-        return b < a ? b : a;
-    }
-}
-
-template <class T> __INGOT_INLINE constexpr T greater(T a, T b) {
-    if constexpr (is_real<T>) {
-        return T(precise::fmax(a, b));
-    } else {
-        return a < b ? b : a;
-    }
-}
-
 template <class T> __INGOT_INLINE constexpr T magnitude(T x) {
     if constexpr (is_real<T>) {
         return T(precise::fabs(x));
@@ -96,11 +80,13 @@ __INGOT_BY_COMPONENT(max3, operand, (T a, T b, T c), __ingot::greater(__ingot::g
     __INGOT_OVERLOAD(name, real_operand, __ingot::through_float<T, __ingot::name>())
 
 __INGOT_COMMON(mix)
-__INGOT_COMMON(saturate)
 __INGOT_COMMON(sign)
 __INGOT_COMMON(smoothstep)
 __INGOT_COMMON(step)
 #undef __INGOT_COMMON
+
+using __ingot::saturate;
+__INGOT_BY_COMPONENT(saturate, real_operand, (T x), __ingot::clamp(x, T(0), T(1)))
 
 __INGOT_EVERYWHERE(abs)
 __INGOT_EVERYWHERE(clamp)

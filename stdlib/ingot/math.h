@@ -12,6 +12,34 @@ namespace chosen = fast;
 namespace chosen = precise;
 #endif
 
+/* Rises or falls as x grows. A NaN comes lowest. */
+template <bool Rising> __INGOT_INLINE constexpr short rank(half x) {
+    short bits = bit_cast<short>(x);
+    short size = bits & 0x7FFF;
+    return size > 0x7C00 ? -0x8000 : (bits >= 0) == Rising ? size : -size;
+}
+
+/* Of two numbers, one that is a NaN gives way. */
+template <bool Greater, class T> __INGOT_INLINE constexpr T extreme(T a, T b) {
+    if constexpr (!is_real<T>) {
+        return (Greater ? a < b : b < a) ? b : a;
+#ifdef __x86_64__
+    } else if constexpr (__is_same(T, half)) {
+        /* LLVM would make a call for each pair of halves, so their bits are put in order. */
+        return rank<Greater>(a) < rank<Greater>(b) ? b : a;
+#endif
+    } else {
+        return T(Greater ? precise::fmax(a, b) : precise::fmin(a, b));
+    }
+}
+
+template <class T> __INGOT_INLINE constexpr T lesser(T a, T b) {
+    return extreme<false>(a, b);
+}
+template <class T> __INGOT_INLINE constexpr T greater(T a, T b) {
+    return extreme<true>(a, b);
+}
+
 /* The largest number under one. */
 template <class T> constexpr float below_one = __is_same(T, half) ? 0x1.ffcp-1f : 0x1.fep-1f;
 template <> constexpr float below_one<float> = 0x1.fffffep-1f;
@@ -111,13 +139,15 @@ __INGOT_MATH(tanh, chosen)
 // clang-format off
 #define __INGOT_SINGLE_FORMS(X)                                                                  \
     X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atan2) X(atanh) X(ceil) X(copysign) X(cosh)      \
-    X(cospi) X(fabs) X(fdim) X(floor) X(fmax) X(fmax3) X(fmedian3) X(fmin) X(fmin3) X(fmod)      \
-    X(rint) X(round) X(sinh) X(sinpi) X(tanpi) X(trunc)
+    X(cospi) X(fabs) X(fdim) X(floor) X(fmax3) X(fmedian3) X(fmin3) X(fmod) X(rint) X(round)     \
+    X(sinh) X(sinpi) X(tanpi) X(trunc)
 // clang-format on
 
 __INGOT_SINGLE_FORMS(__INGOT_SINGLE)
 
 using __ingot::precise::fma;
+using __ingot::precise::fmax;
+using __ingot::precise::fmin;
 using __ingot::precise::fract;
 using __ingot::precise::frexp;
 using __ingot::precise::ilogb;
@@ -125,6 +155,8 @@ using __ingot::precise::ldexp;
 using __ingot::precise::modf;
 
 __INGOT_BY_COMPONENT(fma, real_operand, (auto... x), __ingot::fma(T(x)...))
+__INGOT_BY_COMPONENT(fmax, real_operand, (auto... x), __ingot::greater(T(x)...))
+__INGOT_BY_COMPONENT(fmin, real_operand, (auto... x), __ingot::lesser(T(x)...))
 __INGOT_BY_COMPONENT(fract, real_operand, (T x), __ingot::fract(x))
 __INGOT_BY_COMPONENT(ilogb, real_operand, (float x), __ingot::precise::ilogb(x))
 __INGOT_BY_COMPONENT(
@@ -172,6 +204,8 @@ __INGOT_SINCOS(fast)
 __INGOT_SINGLE_FORMS(__INGOT_EVERYWHERE)
 #undef __INGOT_SINGLE_FORMS
 __INGOT_EVERYWHERE(fma)
+__INGOT_EVERYWHERE(fmax)
+__INGOT_EVERYWHERE(fmin)
 __INGOT_EVERYWHERE(fract)
 __INGOT_EVERYWHERE(frexp)
 __INGOT_EVERYWHERE(ilogb)

@@ -91,7 +91,7 @@ __INGOT_INLINE float fma(float a, float b, float c) {
 }
 
 #ifdef __x86_64__
-/* LLVM would make these selects itself, except for halves, where it calls the C library. */
+/* LLVM would make these selects itself, except for widened halves, where it makes a call. */
 __INGOT_INLINE constexpr float fmin(float x, float y) {
     float least = x < y ? x : y;
     return y != y ? x : least;

@@ -73,7 +73,7 @@ kernel void last_one_adds(device atomic_uint *finished, volatile device uint *pu
                           device uint *total, uint i [[thread_position_in_grid]],
                           uint count [[threads_per_grid]]) {
     published[i] = i + 1;
-    atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst, thread_scope_device);
+    atomic_thread_fence(mem_flags::mem_device, memory_order_release, thread_scope_device);
     if (atomic_fetch_add_explicit(finished, 1, relaxed) == count - 1) {
         atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst);
         for (uint other = 0; other < count; other++) {

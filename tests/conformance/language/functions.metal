@@ -10,6 +10,7 @@ static void common_functions(device verdict &result, float f) {
     CHECK(step(0.25, v.xyz) == float3(0, 1, 1));
     CHECK(mix(v.xy, v.zz, 0.5) == float2(0.5, 1.625));
     CHECK_NEAR(smoothstep(0, 1, v.xyz), float3(0, 0.15625, 1));
+    CHECK(saturate(half4(v)) == half4(0, 0.25, 1, 0) && fmax(half4(v), 0) == half4(0, 0.25, 3, 0));
     CHECK(abs(half3(v.xyz)) == half3(2, 0.25, 3));
     CHECK(mul24(int(-3 * f), 0x7FFFFF) == -0x17FFFFD && mad24(uint2(f), uint2(5), uint2(2)) == 7);
     CHECK(popcount(uchar2(255, 3 * f)) == uchar2(8, 2) && clz(ushort2(0, f)) == ushort2(16, 15));

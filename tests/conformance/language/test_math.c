@@ -162,14 +162,14 @@ static float flushed(float value) {
     return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
 }
 
-/* A function that has a fast form may take a subnormal argument for zero. */
+/* A function that has a fast form may take either argument for zero if it is subnormal. */
 static double judge(const variant *how, const math_function *function, arguments in, float result) {
     double share = share_of_allowance(how, function, in, result);
-    if (share <= 1 || !how->fast || !function->fast_error) {
-        return share;
+    for (int which = 1; which < 4 && share > 1 && how->fast && function->fast_error; which++) {
+        arguments seen = {which & 1 ? flushed(in.x) : in.x, which & 2 ? flushed(in.y) : in.y, in.z};
+        share = fmin(share, share_of_allowance(how, function, seen, result));
     }
-    arguments seen = {flushed(in.x), flushed(in.y), flushed(in.z)};
-    return share_of_allowance(how, function, seen, result);
+    return share;
 }
 
 static int report(const variant *how, const worst_case *worst, bool everything) {
