@@ -3,8 +3,10 @@ add_executable(blas_interfaces blas/test_interfaces.c)
 target_link_libraries(blas_interfaces PRIVATE test_support ingot_blas ingot)
 ingot_add_test(blas_interfaces.cpu blas_interfaces INGOT_DEVICE=cpu)
 
-# Without a GPU this is the test of falling back to the CPU.
-ingot_add_test(blas_interfaces.offload blas_interfaces INGOT_DEVICE=cuda)
+# Without a GPU this is the test of falling back to the CPU, at a size too slow for a sanitizer.
+if(NOT INGOT_SANITIZE)
+  ingot_add_test(blas_interfaces.offload blas_interfaces INGOT_DEVICE=cuda)
+endif()
 
 add_executable(blas_reference blas/test_reference.c)
 target_link_libraries(blas_reference PRIVATE test_support ingot ${CMAKE_DL_LIBS})

@@ -13,7 +13,7 @@
 /* The GPU pays when the CPU would compute for longer than the copies and the launches take. The
  * first two are about what a core computes while one element is copied, and in one round trip. */
 static const double MULTIPLY_ADDS_PER_COPY = 32;
-static const double MULTIPLY_ADDS_PER_TRIP = 2e7;
+static const double MULTIPLY_ADDS_PER_TRIP = 1e8;
 
 typedef struct stage {
     void *data;

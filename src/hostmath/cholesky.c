@@ -30,12 +30,20 @@ static int64_t factor_in_cache(const team *crew, const view *a, const view *fact
     return kernels->factor(a, factor, b_area(crew), padded_step(kernels->type, a->rows));
 }
 
+/* Wider panels pass over the rest less often, but leave more of the work to solves, and to the one
+ * thread that factors the diagonal. */
+static int64_t panel_width(const team *crew, int64_t left) {
+    if (left / PANEL_WIDTH >= 12) {
+        return 2 * (int64_t)PANEL_WIDTH;
+    }
+    return left / PANEL_WIDTH < crew->members / 2 ? PANEL_WIDTH / 2 : PANEL_WIDTH;
+}
+
 static int64_t factor_in_panels(const team *crew, view a) {
     for (int64_t first = 0, width = 0;; first += width) {
-        /* Wider panels pass over the rest less often, but leave more of the work to solves. */
         int64_t left = a.rows - first;
-        width = left / PANEL_WIDTH >= 12 ? 2 * PANEL_WIDTH : PANEL_WIDTH;
-        int64_t order = left <= LARGEST_IN_CACHE ? left : width;
+        width = panel_width(crew, left);
+        int64_t order = left <= 2 * width ? left : width;
         view square = window(a, first, first, order, order);
         int64_t status = factor_in_cache(crew, &square, &square);
         if (status != 0 || order == left) {

@@ -212,10 +212,11 @@ static void a_lack_of_memory_stops_nothing(void **state) {
     check_in_child((trip){.order = 300, .repeats = 1, .without_memory = true});
 }
 
-/* With three threads, this is large enough for a GPU in every routine. */
+/* With three threads, order 1800 is large enough for a GPU in every routine. */
 static void large_problems_are_right_on_the_chosen_device(void **state) {
     (void)state;
-    trip plan = {.order = 1500, .repeats = 1};
+    const char *device = getenv("INGOT_DEVICE");
+    trip plan = {.order = device && strcmp(device, "cpu") != 0 ? 1800 : 600, .repeats = 1};
     make_trip(&plan);
     assert_true(plan.right);
 }

@@ -140,6 +140,13 @@ INLINE bool goes_in_slivers(const block_product *product) {
     return product->a.step == TILE_ROWS && product->b_row_stride == 1;
 }
 
+INLINE void prefetch_column(const real *column, int64_t bytes_ahead) {
+    UNROLLED
+    for (int64_t byte = 0; byte < TILE_ROWS * REAL_BYTES + 63; byte += 64) {
+        prefetch(column, bytes_ahead + min_i64(byte, (TILE_ROWS * REAL_BYTES) - 1));
+    }
+}
+
 /* Before each share of its terms, a tile asks for one column of its C, and for its share of one
  * column of the next sliver of B. Asking for all at once would stall on the queue of misses. */
 KERNEL void multiply_sliver(const block_product *product, const real *a, const real *b, real *c,
@@ -162,10 +169,7 @@ KERNEL void multiply_sliver(const block_product *product, const real *a, const r
         clear_tile(shape, sums);
         ROLLED
         for (int64_t j = 0; rounds > 0 && j < TILE_COLUMNS; j++) {
-            UNROLLED
-            for (int64_t byte = 0; byte < TILE_ROWS * REAL_BYTES + 63; byte += 64) {
-                prefetch(c + (j * product->c_step), min_i64(byte, (TILE_ROWS * REAL_BYTES) - 1));
-            }
+            prefetch_column(c + (j * product->c_step), 0);
             for (int64_t byte = index * share; byte < (index + 1) * share; byte += 64) {
                 prefetch_to_level2(b, ((TILE_COLUMNS + j) * b_step * REAL_BYTES) + byte);
             }
@@ -176,6 +180,10 @@ KERNEL void multiply_sliver(const block_product *product, const real *a, const r
                     add_term(shape, &terms, sums);
                 }
             }
+        }
+        /* With so few terms, it is a later tile's C that there is time to fetch. */
+        for (int64_t j = 0; rounds == 0 && j < TILE_COLUMNS; j++) {
+            prefetch_column(c + (j * product->c_step), 2 * TILE_ROWS * REAL_BYTES);
         }
         ROLLED
         for (int64_t left = product->depth & (UNROLLING * TILE_COLUMNS - 1); left > 0; left--) {
