@@ -62,10 +62,12 @@ ingot_status ingot_visibility_dispatch(ingot_queue *queue, ingot_visibility *buf
 }
 
 /* Scattered writes to an image larger than a GPU's cache cost more than reading the fragments
- * again, so they are made a band of rows at a time. */
+ * again, so they are made a band of rows at a time. The other strategies wait for each step,
+ * which costs a SIMD-group as much for a few lanes as for all. */
 static int64_t count_bands(const ingot_visibility *buffer, int64_t fragments) {
     int64_t bands = divide_up(buffer->pixel_bytes, BAND_BYTES);
-    bool pays = buffer->device->backend->target != TARGET_CPU && bands <= MOST_BANDS &&
+    bool pays = buffer->strategy == INGOT_VISIBILITY_NATIVE &&
+                buffer->device->backend->target != TARGET_CPU && bands <= MOST_BANDS &&
                 fragments / BANDED_DEPTH >= (int64_t)buffer->view.width * buffer->view.height;
     return pays ? bands : 1;
 }
@@ -84,10 +86,10 @@ static ingot_status record_write(recording *record, ingot_queue *queue,
     for (int64_t done = 0; done < count; done += DISPATCH_FRAGMENTS) {
         uint32_t part = (uint32_t)min_i64(count - done, DISPATCH_FRAGMENTS);
         ingot_grid grid = ingot_groups(divide_up(part, GROUP_FRAGMENTS), bands, 1);
-        TRY(record_passes(record, queue, buffer, kernel,
-                          ingot_group_size(grid, GROUP_THREADS, 1, 1),
-                          INGOT_ARGS(ingot_visibility_argument(), ingot_buffer(fragments + done),
-                                     INGOT_VALUE(part), INGOT_VALUE(band_rows))));
+        TRY(record_passes(
+            record, queue, buffer, kernel, ingot_group_size(grid, GROUP_THREADS, 1, 1),
+            INGOT_ARGS(ingot_visibility_argument(), ingot_buffer(buffer->pixels),
+                       ingot_buffer(fragments + done), INGOT_VALUE(part), INGOT_VALUE(band_rows))));
     }
     return INGOT_OK;
 }

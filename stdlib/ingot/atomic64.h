@@ -77,8 +77,12 @@ inline void store(device metal::atomic_uint *word, uint value) {
     metal::atomic_store_explicit(word, value, metal::memory_order_relaxed);
 }
 
+/* Acquire and release are all that is needed, but Metal 3.2 has only the strongest order. */
 inline void fence() {
-#if __METAL_VERSION__ >= 320
+#if defined(__INGOT__)
+    metal::atomic_thread_fence(metal::mem_flags::mem_device, metal::memory_order_acq_rel,
+                               metal::thread_scope_device);
+#elif __METAL_VERSION__ >= 320
     metal::atomic_thread_fence(metal::mem_flags::mem_device, metal::memory_order_seq_cst,
                                metal::thread_scope_device);
 #endif

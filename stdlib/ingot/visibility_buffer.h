@@ -55,33 +55,33 @@ inline uint fetch_add(device metal::atomic_uint *word, uint value) {
     return metal::atomic_fetch_add_explicit(word, value, metal::memory_order_relaxed);
 }
 
-inline device uint *pixel_at(constant visibility_buffer &target, uint2 position) {
+inline device uint *pixel_at(visibility_buffer target, uint2 position) {
     uint words = method(target.method) == method::one_pass ? first_part_word + part_count : 2;
     return target.pixels + (position.y * target.width + position.x) * words;
 }
 
 /* One fragment on its way into its pixel. */
 struct fragment_write {
-    constant visibility_buffer *target;
+    visibility_buffer target;
     uint2 position;
     uint depth; /* ordered */
     uint payload;
 
     /* The second of two passes sees the same fragments again. */
     void count(counter which, uint amount) {
-        if (method(target->method) == method::payload_pass) {
+        if (method(target.method) == method::payload_pass) {
             return;
         }
         uint line = (position.x ^ position.y ^ payload) % counter_lines;
         device metal::atomic_uint *low =
-            target->counters + line * counter_line_words + 2 * uint(which);
+            target.counters + line * counter_line_words + 2 * uint(which);
         if (fetch_add(low, amount) > ~amount) {
             fetch_add(low + 1, 1);
         }
     }
 
     void count_contention(counter which, uint amount) {
-        if (target->counts_contention && amount > 0) {
+        if (target.counts_contention && amount > 0) {
             count(which, amount);
         }
     }
@@ -113,12 +113,12 @@ struct fragment_write {
         device atomic64_max *cell = reinterpret_cast<device atomic64_max *>(pixel);
         ulong key = ulong(depth) << 32 | payload;
         count_contention(counter::updates, 1);
-        switch (method(target->method)) {
+        switch (method(target.method)) {
         case method::native:
-            atomics64(*target->locks).store_max(cell, key);
+            atomics64(*target.locks).store_max(cell, key);
             break;
         case method::locks: {
-            locked_atomics64 atomics(*target->locks);
+            locked_atomics64 atomics(*target.locks);
             atomics.store_max(cell, key);
             count_contention(counter::retries, atomics.retries());
             break;
@@ -144,9 +144,9 @@ struct fragment_write {
 /* Most fragments are hidden, which a look at the depth shows for less than an atomic costs. The
  * look is a plain load, so that a cache may answer it: a depth only grows, and a stale one merely
  * lets the fragment through. */
-inline void write(constant visibility_buffer &target, int2 position, uint bits, uint payload,
+inline void write(visibility_buffer target, int2 position, uint bits, uint payload,
                   bool looks_first) {
-    fragment_write one = {&target, uint2(position), ordered_depth(bits), payload};
+    fragment_write one = {target, uint2(position), ordered_depth(bits), payload};
     if ((bits & 0x7FFFFFFFu) > 0x7F800000u) {
         one.count(counter::nan_depth, 1);
     } else if (one.position.x >= target.width || one.position.y >= target.height) {
@@ -160,7 +160,7 @@ inline void write(constant visibility_buffer &target, int2 position, uint bits, 
 }
 
 /* The payload and the bits of the depth, once the writing has ended. */
-inline uint2 read(constant visibility_buffer &target, uint2 position) {
+inline uint2 read(visibility_buffer target, uint2 position) {
     const device uint *pixel = pixel_at(target, position);
     uint payload = pixel[0];
     if (method(target.method) == method::one_pass) {

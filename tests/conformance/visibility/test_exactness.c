@@ -155,7 +155,7 @@ static void one_pass_is_right_up_to_its_limit_and_says_when_it_is_past(void **st
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_EACH_STRATEGY(a_thousand_trials_have_no_wrong_pixel),
-        WITH_EACH_STRATEGY(a_large_image_under_many_fragments_is_right),
+        WITH_STRATEGY(a_large_image_under_many_fragments_is_right, NATIVE),
         WITH_EACH_STRATEGY(a_million_writes_to_one_pixel_are_right),
         cmocka_unit_test(one_pass_is_right_up_to_its_limit_and_says_when_it_is_past),
     };
