@@ -85,7 +85,9 @@ static ingot_status fill_in(cuda_device *device, allocation *memory, int64_t ali
     uint64_t mask = (uint64_t)alignment - 1;
     char *wrapped = memory->kind == ALLOCATION_WRAPPED ? memory->pointer : NULL;
     int64_t skew = (int64_t)((uintptr_t)wrapped & mask);
-    parts->block_bytes = max_i64(memory->bytes, 1) + skew + alignment - POOL_ALIGNMENT;
+    /* The products read whole aligned packets of 16 bytes. */
+    parts->block_bytes =
+        round_up(max_i64(memory->bytes, 1) + skew, 16) + alignment - POOL_ALIGNMENT;
     TRY(parts->block_bytes <= LARGEST_SLOT
             ? slabs_take(device, parts->block_bytes, &parts->block)
             : cuda_reserve(device, parts->block_bytes, &parts->block));

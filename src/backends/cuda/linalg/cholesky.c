@@ -12,7 +12,11 @@ extern const embedded_file cuda_image_small_triangles;
 
 enum {
     /* Narrower products than this run no faster than the panel kernel's own sums. */
-    NARROWEST_PRODUCT = 256
+    NARROWEST_PRODUCT = 256,
+    /* By panel_load(). Up to the first, the time is that of the chain from column to column. Past
+     * the second, a product gains more than the launches around it cost. */
+    LATENCY_BOUND_LOAD = 4,
+    MOST_PANEL_LOAD = 12
 };
 
 static ingot_matrix panel_of(ingot_matrix view, int64_t first, int64_t width) {
@@ -49,7 +53,7 @@ static int64_t load_of(const cuda_stream *stream, ingot_matrix panel) {
 /* The columns to split off, so that a product does the work between them and the rest, or 0 if the
  * panel is better done in one launch. */
 static int64_t split_of(const cuda_stream *stream, ingot_matrix panel) {
-    int64_t most_load = 24;
+    int64_t most_load = MOST_PANEL_LOAD;
     if (panel.columns >= INT64_C(2) * NARROWEST_PRODUCT && load_of(stream, panel) > most_load) {
         return round_up(panel.columns / 2, NARROWEST_PRODUCT);
     }
@@ -76,7 +80,8 @@ static ingot_status launch_panel(cuda_stream *stream, const cholesky_command *ch
                                                                     : FACTOR_PANEL_SHARED_BYTES_F32,
                            .team = 1,
                            /* A second block would slow the step that all others wait for. */
-                           .blocks_per_multiprocessor = load_of(stream, factor) <= 8 ? 1 : 2};
+                           .blocks_per_multiprocessor =
+                               load_of(stream, factor) <= LATENCY_BOUND_LOAD ? 1 : 2};
     cuda_workspace packed = {0};
     if (panel.packed_bytes_per_matrix > 0) {
         TRY(cuda_workspace_acquire(stream, panel.packed_bytes_per_matrix * factor.batch, &packed));
@@ -134,10 +139,11 @@ static int64_t resident_bytes(ingot_matrix factor) {
     return RESIDENT_BYTES(divide_up(factor.rows, STRIP), ingot_type_size(factor.type));
 }
 
-/* A few matrices are quicker on the panel kernel, which has more warps for each. Many are quicker
- * in shared memory, as long as it holds two. */
+/* A few matrices are quicker on the panel kernel, unless one warp holds all their rows. Many are
+ * quicker in shared memory, as long as it holds two. */
 static bool is_resident(const cuda_hardware *hardware, ingot_matrix factor) {
-    return factor.batch >= hardware->multiprocessors / 2 && factor.rows <= RESIDENT_MOST_THREADS &&
+    return (factor.rows <= TILE_ORDER / 2 || factor.batch >= hardware->multiprocessors) &&
+           factor.rows <= RESIDENT_MOST_THREADS &&
            2 * resident_bytes(factor) <= hardware->shared_bytes_per_block;
 }
 

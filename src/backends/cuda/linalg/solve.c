@@ -12,6 +12,8 @@ extern const embedded_file cuda_image_solve_vector;
 enum {
     /* Up to this many, reading the triangle once for each beats a mostly empty tile of them. */
     FEW_RIGHT_HAND_SIDES = 4,
+    /* Many vectors up to this long are quicker with a warp each than with a block. */
+    SHORT_VECTOR = 128,
     /* What a tile of right-hand sides costs, in units in which a small solve costs lanes^2. */
     TILE_COST = 8192,
     /* With this many chains for each multiprocessor, whole chains balance the load well enough. */
@@ -108,12 +110,14 @@ static ingot_status solve_panel(cuda_stream *stream, const solve_command *solve)
     static const typed_kernel kernel = {&cuda_image_solve_panel, "solve_panel_f32",
                                         "solve_panel_f64"};
     ingot_matrix x = solve->x;
-    solve_parameters parameters = {.schedule = {.signal_bytes_per_chain = COUNTER_BYTES,
-                                                .chains = panel_chains(x),
-                                                .steps = (int)divide_up(x.rows, TILE_ORDER)},
-                                   .system = lower_system(solve),
-                                   .split_products =
-                                       splits_products(stream->hardware, solve->precision)};
+    int64_t tiles = divide_up(x.rows, TILE_ORDER);
+    int64_t mailbox_bytes = (tiles - 1) * TILE_ELEMENTS * ingot_type_size(x.type);
+    solve_parameters parameters = {
+        .schedule = {.signal_bytes_per_chain = COUNTER_BYTES + mailbox_bytes,
+                     .chains = panel_chains(x),
+                     .steps = (int)tiles},
+        .system = lower_system(solve),
+        .split_products = splits_products(stream->hardware, solve->precision)};
     chain_launch launch = {.kernel = kernel_for(kernel, x.type),
                            .shared_bytes = x.type == INGOT_F64 ? SOLVE_PANEL_SHARED_BYTES_F64
                                                                : SOLVE_PANEL_SHARED_BYTES_F32,
@@ -156,13 +160,29 @@ static ingot_status solve_tiles(cuda_stream *stream, const solve_command *solve)
     return solve_tiles(stream, later);
 }
 
-ingot_status cuda_solve(cuda_stream *stream, const solve_command *solve) {
-    ingot_matrix x = solve->x;
+static bool is_small(const cuda_hardware *hardware, ingot_matrix x) {
     int64_t lanes = small_lanes(x.rows);
-    if (x.rows <= SMALL_ORDER && min_i64(x.columns, TILE_ORDER) * lanes * lanes <= TILE_COST) {
+    if (x.rows <= lanes) {
+        return min_i64(x.columns, TILE_ORDER) * lanes * lanes <= TILE_COST;
+    }
+    return x.rows <= SHORT_VECTOR && x.columns <= FEW_RIGHT_HAND_SIDES &&
+           x.columns * x.batch >= (int64_t)PLENTY_OF_CHAINS * hardware->multiprocessors;
+}
+
+/* A tile of right-hand sides takes about as long as six waves of blocks that have a vector each. A
+ * block's start costs as much as three tiles. */
+static bool has_few_vectors(const cuda_hardware *hardware, ingot_matrix x) {
+    int64_t tiles = divide_up(x.rows, TILE_ORDER);
+    int64_t waves =
+        divide_up(x.batch * x.columns * (tiles + 3), INT64_C(2) * hardware->multiprocessors);
+    return x.columns <= FEW_RIGHT_HAND_SIDES || waves <= 6;
+}
+
+ingot_status cuda_solve(cuda_stream *stream, const solve_command *solve) {
+    if (is_small(stream->hardware, solve->x)) {
         return solve_small(stream, solve);
     }
-    if (x.columns <= FEW_RIGHT_HAND_SIDES) {
+    if (has_few_vectors(stream->hardware, solve->x)) {
         return solve_vectors(stream, solve);
     }
     return solve_tiles(stream, solve);

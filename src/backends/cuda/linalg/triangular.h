@@ -39,7 +39,7 @@ ingot_status launch_shared_chains(cuda_stream *stream, chain_launch launch,
 ingot_status launch_whole_chains(cuda_stream *stream, chain_launch launch, int64_t chains,
                                  const void *parameters);
 
-/* The lanes that a matrix of SMALL_ORDER at most takes: 8, 16 or 32. */
+/* The lanes that the kernels for small problems give a matrix: 8, 16 or 32. */
 int small_lanes(int64_t order);
 
 /* Launches that one of the kernels, for 8, 16 and perhaps 32 lanes, which fits `view`. */

@@ -4,6 +4,7 @@
 #include "base/status.h"
 
 extern const embedded_file cuda_image_product_tensor_sm90;
+extern const embedded_file cuda_image_product_f64_sm90;
 
 /* A batch of matrices whose rows are contiguous, and how many rows the copy engine moves at once.
  * It always moves STEP_BYTES of each. */
@@ -29,18 +30,20 @@ static ingot_status encode(mapped_matrices matrices, tensor_map *map) {
     return CUDA_CALL(cuTensorMapEncodeTiled, (CUtensorMap *)map, matrices.type, 3,
                      (void *)matrices.data, extents, pitches, box, every_element,
                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                     CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                     CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 
 /* The copy engine rounds to tf32, where the tensor cores would truncate. */
 static ingot_status map_operand(const product_problem *problem, const tensor_operand *operand,
                                 int64_t lines, int64_t depth_bytes, tensor_map *map) {
-    bool tf32 = method_of(problem) == METHOD_TF32;
-    int64_t element_bytes = tf32 ? 4 : 2;
+    static const CUtensorMapDataType types[] = {
+        CU_TENSOR_MAP_DATA_TYPE_UINT16, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
+        CU_TENSOR_MAP_DATA_TYPE_UINT16, CU_TENSOR_MAP_DATA_TYPE_FLOAT64};
+    tensor_method method = method_of(problem);
+    int64_t element_bytes = method == METHOD_SPLIT ? 2 : ingot_type_size(problem->type);
     int64_t depth = depth_bytes / element_bytes;
     mapped_matrices matrices = {.data = operand->data,
-                                .type = tf32 ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
-                                             : CU_TENSOR_MAP_DATA_TYPE_UINT16,
+                                .type = types[method],
                                 .element_bytes = element_bytes,
                                 .extents = {operand->by_depth ? lines : depth,
                                             operand->by_depth ? depth : lines, problem->batch},
@@ -51,7 +54,8 @@ static ingot_status map_operand(const product_problem *problem, const tensor_ope
 }
 
 static bool can_map_output(const product_output *output) {
-    return output->aligned && output->row_stride > 0 && output->batch_stride >= 0 &&
+    return output->type != INGOT_F64 && output->aligned && output->row_stride > 0 &&
+           output->batch_stride >= 0 &&
            (output->beta == 0 || (output->beta == 1 && output->type == INGOT_F32));
 }
 
@@ -68,6 +72,8 @@ static ingot_status map_output(const product_output *output, int64_t count, tens
     return encode(matrices, map);
 }
 
+/* Triangles come only with tiles that are powers of two. Without one, the first tread already
+ * reaches the end, and a logarithm that is too small does no harm. */
 static staircase staircase_of(const product_output *output, tensor_tiling tiling) {
     int rows = TENSOR_TILE_ROWS * tiling.cluster;
     bool of_columns = output->first_diagonal > 1 - output->rows;
@@ -83,12 +89,14 @@ static staircase staircase_of(const product_output *output, tensor_tiling tiling
                        .of_columns = of_columns};
 }
 
-#define NAMES(method) \
-    {"multiply_" method "_64", "multiply_" method "_128", "multiply_" method "_256"}
+#define NAMES(method)                                                                \
+    {"multiply_" method "_64", "multiply_" method "_128", "multiply_" method "_192", \
+     "multiply_" method "_256"}
 
 ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *problem,
                               tensor_tiling tiling, const tensor_parameters *product) {
-    static const char *const names[][3] = {NAMES("half"), NAMES("tf32"), NAMES("split")};
+    static const char *const names[][4] = {NAMES("half"), NAMES("tf32"), NAMES("split"),
+                                           NAMES("f64")};
     const product_output *output = &product->output;
     int64_t matrices = problem->batch * product->grid.parts;
     hopper_parameters parameters = {.product = *product,
@@ -107,8 +115,9 @@ ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *proble
         TRY(map_output(output, matrices, &parameters.c_map));
     }
     int64_t clusters = min_i64(tiles, stream->hardware->multiprocessors / tiling.cluster);
-    cuda_builtin kernel = {&cuda_image_product_tensor_sm90,
-                           names[method_of(problem)][tiling.columns / 128]};
+    cuda_builtin kernel = {problem->type == INGOT_F64 ? &cuda_image_product_f64_sm90
+                                                      : &cuda_image_product_tensor_sm90,
+                           names[method_of(problem)][(tiling.columns / BOX_LINES) - 1]};
     cuda_launch_shape shape = {.blocks = {clusters * tiling.cluster},
                                .threads = {HOPPER_THREADS},
                                .cluster = {tiling.cluster},

@@ -6,7 +6,7 @@ extern const embedded_file cuda_image_product_pack;
 
 tensor_method method_of(const product_problem *problem) {
     if (problem->type != INGOT_F32) {
-        return METHOD_HALF;
+        return problem->type == INGOT_F64 ? METHOD_F64 : METHOD_HALF;
     }
     return problem->precision == INGOT_PRECISION_TF32 ? METHOD_TF32 : METHOD_SPLIT;
 }
@@ -61,12 +61,12 @@ packing packing_for(const cuda_hardware *hardware, const product_problem *proble
 }
 
 int64_t marks_bytes(const product_problem *problem, int64_t parts) {
-    if (method_of(problem) != METHOD_SPLIT) {
+    if (method_of(problem) != METHOD_SPLIT || problem->normwise) {
         return 0;
     }
-    int64_t tiles = divide_up(problem->output.rows, BOX_LINES) *
-                    divide_up(problem->output.columns, BOX_LINES) * problem->batch * parts;
-    return round_up((1 + tiles) * (int64_t)sizeof(uint32_t), WORKSPACE_ALIGNMENT);
+    int64_t strips = divide_up(problem->output.rows, STRIP_ROWS) *
+                     divide_up(problem->output.columns, STRIP_COLUMNS) * problem->batch * parts;
+    return round_up((int64_t)sizeof(uint32_t) + strips, WORKSPACE_ALIGNMENT);
 }
 
 static tensor_operand operand_in_place(const product_operand *source, ingot_type type) {
@@ -108,8 +108,8 @@ static tensor_operand packed_operand(const pack_job *job) {
 
 static ingot_status launch_pack(cuda_stream *stream, const product_problem *problem,
                                 const pack_parameters *pack) {
-    cuda_builtin kernel = {&cuda_image_product_pack,
-                           problem->type == INGOT_F32 ? "copy_32" : "copy_16"};
+    static const char *const names[] = {"copy_16", "copy_32", "split_f32", "copy_64"};
+    cuda_builtin kernel = {&cuda_image_product_pack, names[method_of(problem)]};
     cuda_launch_shape shape = {.blocks = {(int64_t)pack->jobs[0].blocks + pack->jobs[1].blocks},
                                .threads = {COPY_THREADS}};
     if (shape.blocks[0] == 0) {
@@ -117,7 +117,6 @@ static ingot_status launch_pack(cuda_stream *stream, const product_problem *prob
     }
     if (method_of(problem) == METHOD_SPLIT) {
         int64_t warps = divide_up(problem->depth, (int64_t)SPLIT_STEP * SPLIT_HELD_STEPS);
-        kernel.name = "split_f32";
         shape.threads[0] = 32 * (int)min_i64(warps, SPLIT_MOST_WARPS);
     }
     return launch_early(stream, kernel, shape, pack);
@@ -139,6 +138,8 @@ ingot_status pack_operands(cuda_stream *stream, const product_problem *problem, 
     product->depth_bytes = problem->depth * ingot_type_size(problem->type);
     if (method_of(problem) == METHOD_SPLIT) {
         product->depth_bytes = layout.pitch;
+    }
+    if (pack.mark_words > 0) {
         pack.marks = (uint32_t *)(workspace + layout.marks_offset);
         product->marks = pack.marks;
     }

@@ -4,8 +4,8 @@
 
 #include "backends/cuda/linalg/product/plan.h"
 
-/* What the tensor cores multiply: 16-bit floats, f32 as tf32, or f32 split in two f16. */
-typedef enum tensor_method { METHOD_HALF, METHOD_TF32, METHOD_SPLIT } tensor_method;
+/* What the tensor cores multiply: 16-bit floats, f32 as tf32, f32 split in two f16, or f64. */
+typedef enum tensor_method { METHOD_HALF, METHOD_TF32, METHOD_SPLIT, METHOD_F64 } tensor_method;
 
 tensor_method method_of(const product_problem *problem);
 

@@ -1,11 +1,15 @@
-/* The ways in which a product can be run. Each path lists its own, with what they cost. */
+/* A way to run a product, and what the runners of all paths share. */
 #ifndef INGOT_BACKENDS_CUDA_LINALG_PRODUCT_PLAN_H
 #define INGOT_BACKENDS_CUDA_LINALG_PRODUCT_PLAN_H
 
 #include "backends/cuda/linalg/product/problem.h"
 #include "backends/cuda/stream.h"
 
-enum { WORKSPACE_ALIGNMENT = 256 };
+enum {
+    WORKSPACE_ALIGNMENT = 256,
+    /* All but the direct kernels count the depth in 32 bits. */
+    DEEPEST = 1 << 29
+};
 
 typedef struct product_plan product_plan;
 
@@ -16,30 +20,20 @@ typedef ingot_status plan_runner(cuda_stream *stream, const product_problem *pro
 struct product_plan {
     plan_runner *run;
     int variant; /* which of its path's kernels or tilings */
+    int slices;  /* of a part, which the blocks of a cluster add up among themselves */
     int64_t parts;
     int64_t part_depth;
+    int64_t slice_depth;
     int64_t workspace_bytes;
     double nanoseconds;
 };
 
-/* Keeps the quickest plan that it is offered, of those within a limit on the workspace. */
-typedef struct planner {
-    const cuda_hardware *hardware;
-    const product_problem *problem;
-    int64_t workspace_limit;
-    product_plan best;
-} planner;
+/* A plan that leaves the depth whole, to go through it in steps. */
+product_plan whole_plan(const product_problem *problem, plan_runner *run, int variant,
+                        int64_t step);
 
-/* The depth in at most `parts` parts of whole steps. */
-product_plan plan_in_parts(const product_problem *problem, plan_runner *run, int variant,
-                           int64_t parts, int64_t step);
-
-/* The next number of parts that is worth a try, or 0. `blocks` is what one part takes, and `room`
- * how many the GPU holds at once. */
-int64_t more_parts(int64_t parts, int64_t blocks, int64_t room, int64_t steps);
-
-/* Adds what it takes to combine the plan's parts. */
-void planner_offer(planner *choice, product_plan plan);
+/* The workspace that the sums of one part take. */
+int64_t part_bytes(const product_problem *problem);
 
 /* Runs the plan and combines its parts. */
 ingot_status plan_run(cuda_stream *stream, const product_problem *problem,
@@ -53,12 +47,8 @@ product_grid grid_of(const product_problem *problem, const product_plan *plan, i
 ingot_status launch_early(cuda_stream *stream, cuda_builtin kernel, cuda_launch_shape shape,
                           const void *parameters);
 
-void offer_vector_plans(planner *choice);
-void offer_direct_plans(planner *choice);
-void offer_tensor_plans(planner *choice);
-
 /* Recomputes the strips that the guard of a split product marked. */
 ingot_status repair_strips(cuda_stream *stream, const product_problem *problem,
-                           const product_plan *plan, const uint32_t *marks);
+                           const product_plan *plan, uint32_t *marks);
 
 #endif

@@ -49,6 +49,17 @@ static product_operand operand_with_rows_of(ingot_matrix view) {
     return (product_operand){view.data, view.row_stride, view.column_stride, view.batch_stride};
 }
 
+/* Moves a diagonal that cuts nothing off to where even the tiles at the edges are clear of it. */
+static void settle_diagonals(product_output *output) {
+    const int64_t clearance = 1024;
+    if (output->first_diagonal <= 1 - output->rows) {
+        output->first_diagonal = -output->rows - clearance;
+    }
+    if (output->last_diagonal >= output->columns - 1) {
+        output->last_diagonal = output->columns + clearance;
+    }
+}
+
 /* A batch that shares B, and whose A and C lie one below the other, is one tall product. */
 static void stack_batch(product_problem *problem) {
     product_output *output = &problem->output;
@@ -93,6 +104,7 @@ product_problem problem_from(const product_command *command) {
         .type = a.type,
         .precision = command->precision};
     stack_batch(&problem);
+    settle_diagonals(&problem.output);
     return problem;
 }
 
@@ -123,6 +135,7 @@ static product_problem problem_slice(product_problem problem, product_axis axis,
     output->data = advanced(output->data, first * c_strides[axis], output->type);
     output->first_diagonal += diagonal_shifts[axis];
     output->last_diagonal += diagonal_shifts[axis];
+    settle_diagonals(output);
     output->aligned = output->aligned && (uintptr_t)output->data % PACKET_BYTES == 0;
     return problem;
 }

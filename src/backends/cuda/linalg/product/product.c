@@ -1,12 +1,12 @@
 /* Runs a product by its quickest plan, in pieces if that needs more workspace than there is. */
 #include "backends/cuda/linalg/linalg.h"
-#include "backends/cuda/linalg/product/plan.h"
+#include "backends/cuda/linalg/product/planner.h"
 #include "base/integer.h"
 #include "base/status.h"
 
 enum {
-    /* The kernels count lines, tiles and the depth in 32 bits. */
-    LARGEST_COUNT = 1 << 29,
+    /* The kernels count lines and tiles in 32 bits. */
+    LARGEST_COUNT = 1 << 28,
     SMALLEST_TILE = 16,
     /* Cuts fall on whole tiles and steps, which also keeps the pieces aligned. */
     CUT_GRAIN = 256,
@@ -16,8 +16,9 @@ enum {
 
 static product_plan quickest_plan(const cuda_hardware *hardware, const product_problem *problem,
                                   int64_t workspace_limit) {
-    planner choice = {.hardware = hardware, .problem = problem, .workspace_limit = workspace_limit};
-    if (problem->output.columns == 1 && !is_triangular(&problem->output)) {
+    planner choice = planner_for(hardware, problem, workspace_limit);
+    if (problem->output.columns == 1 && !is_triangular(&problem->output) &&
+        problem->depth <= DEEPEST) {
         offer_vector_plans(&choice);
     } else {
         offer_direct_plans(&choice);
@@ -33,14 +34,17 @@ static bool is_countable(const product_problem *problem) {
     return max_i64(tiles, max_i64(output->rows, output->columns)) <= LARGEST_COUNT;
 }
 
-/* The axis to halve. A 16-bit output cannot hold the sum of half the depth. */
+/* A 16-bit output cannot hold the sum of half the depth. */
+static bool can_cut_depth(const product_problem *problem) {
+    return problem->output.type == sum_type(problem->type);
+}
+
 static product_axis longest_axis(const product_problem *problem, bool depth_too) {
     const product_output *output = &problem->output;
     if (problem->batch > 1) {
         return AXIS_BATCH;
     }
-    if (depth_too && output->type == sum_type(problem->type) &&
-        problem->depth > max_i64(output->rows, output->columns)) {
+    if (depth_too && problem->depth > max_i64(output->rows, output->columns)) {
         return AXIS_DEPTH;
     }
     return output->rows >= output->columns ? AXIS_ROWS : AXIS_COLUMNS;
@@ -65,10 +69,13 @@ static ingot_status run_problem(cuda_stream *stream, const product_problem *prob
     if (!is_countable(problem)) {
         return run_halves(stream, problem, longest_axis(problem, false));
     }
+    if (problem->depth > DEEPEST && can_cut_depth(problem)) {
+        return run_halves(stream, problem, AXIS_DEPTH);
+    }
     product_plan plan = quickest_plan(stream->hardware, problem, INT64_MAX);
     if (plan.workspace_bytes > stream->workspace_left) {
         product_plan frugal = quickest_plan(stream->hardware, problem, stream->workspace_left);
-        product_axis axis = longest_axis(problem, true);
+        product_axis axis = longest_axis(problem, can_cut_depth(problem));
         if (frugal.nanoseconds > (1.25 * plan.nanoseconds) + SHORTEST_PIECE_NANOSECONDS &&
             (axis == AXIS_BATCH || problem_extent(problem, axis) > CUT_GRAIN)) {
             return run_halves(stream, problem, axis);
@@ -80,5 +87,11 @@ static ingot_status run_problem(cuda_stream *stream, const product_problem *prob
 
 ingot_status cuda_product(cuda_stream *stream, const product_command *product) {
     product_problem problem = problem_from(product);
+    return run_problem(stream, &problem);
+}
+
+ingot_status cuda_product_normwise(cuda_stream *stream, const product_command *product) {
+    product_problem problem = problem_from(product);
+    problem.normwise = true;
     return run_problem(stream, &problem);
 }

@@ -1,6 +1,6 @@
 /* Products with one column. A plan's variant is the logarithm of how many threads lie side by side
  * in the direction in which A is read. */
-#include "backends/cuda/linalg/product/cost.h"
+#include "backends/cuda/linalg/product/planner.h"
 #include "base/integer.h"
 
 extern const embedded_file cuda_image_product_vector;
@@ -14,23 +14,51 @@ typedef struct vector_layout {
 
 #define NAMES(form) {[INGOT_F16] = form "_f16", form "_bf16", form "_f32", form "_f64"}
 
-static vector_layout layout_of(const product_problem *problem, int lanes_log2) {
-    static const char *const across[2][INGOT_F64 + 1] = {NAMES("across_narrow"),
-                                                         NAMES("across_wide")};
-    static const char *const down[2][INGOT_F64 + 1] = {NAMES("down_narrow"), NAMES("down_wide")};
+typedef enum vector_reader { READ_NARROW, READ_ALIGNED, READ_SHIFTED } vector_reader;
+
+typedef struct vector_cost {
+    tile_cost tile;   /* a step counts as loose if its elements have to be widened */
+    double halving;   /* for each time that a block halves the number of its sums */
+    double run_bytes; /* that each contiguous run of a block's reads wastes */
+} vector_cost;
+
+/* Down and across, by reader. */
+static const vector_cost vector_costs[2][3] = {{{{126, 606, 183, 191, 10, 19}, 11, 50},
+                                                {{90, 9.9, 94, 1040, 33, 149}, 140, 17},
+                                                {{215, 88, 123, 554, 11, 11}, 90, 49}},
+                                               {{{92, 626, 157, 1410, 10, 8.6}, 4.5, 17},
+                                                {{132, 564, 514, 403, 53, 6.5}, 1.6, 25},
+                                                {{301, 516, 715, 1020, 9.9, 7.7}, 3.2, 44}}};
+
+static vector_reader reader_of(const product_problem *problem) {
+    const product_operand *a = &problem->a;
+    const product_operand *x = &problem->b;
     ingot_type type = problem->type;
-    int64_t packet = PACKET_BYTES / ingot_type_size(type);
+    bool across = runs_along(a);
+    if (across ? is_wide_along(a, type) && is_wide_along(x, type) : is_wide_across(a, type)) {
+        return READ_ALIGNED;
+    }
+    bool contiguous = across ? a->depth_stride == 1 && x->depth_stride == 1 : a->line_stride == 1;
+    return contiguous && ingot_type_size(type) == 2 ? READ_SHIFTED : READ_NARROW;
+}
+
+static vector_layout layout_of(const product_problem *problem, int lanes_log2) {
+    static const char *const across[][INGOT_F64 + 1] = {
+        NAMES("across_narrow"), NAMES("across_aligned"), NAMES("across_shifted")};
+    static const char *const down[][INGOT_F64 + 1] = {NAMES("down_narrow"), NAMES("down_aligned"),
+                                                      NAMES("down_shifted")};
+    vector_reader reader = reader_of(problem);
+    int64_t packet = reader == READ_NARROW ? 1 : PACKET_BYTES / ingot_type_size(problem->type);
     if (runs_along(&problem->a)) {
-        bool wide = is_wide_along(&problem->a, type) && is_wide_along(&problem->b, type);
-        return (vector_layout){.kernel = across[wide][type],
+        return (vector_layout){.kernel = across[reader][problem->type],
                                .threads = ACROSS_THREADS,
                                .block_rows = (int64_t)ACROSS_ROWS * (ACROSS_THREADS >> lanes_log2),
-                               .step = (wide ? packet : 1) << lanes_log2};
+                               .step = packet << lanes_log2};
     }
-    bool wide = is_wide_across(&problem->a, type) && problem->output.rows % packet == 0;
-    return (vector_layout){.kernel = down[wide][type],
+    return (vector_layout){.kernel = down[reader][problem->type],
                            .threads = DOWN_THREADS,
-                           .block_rows = (wide ? packet : DOWN_NARROW_ROWS) << lanes_log2,
+                           .block_rows = (reader == READ_NARROW ? DOWN_NARROW_ROWS : packet)
+                                         << lanes_log2,
                            .step = DOWN_THREADS >> lanes_log2};
 }
 
@@ -41,30 +69,43 @@ static ingot_status run_vector(cuda_stream *stream, const product_problem *probl
                                     .x = problem->b,
                                     .output = problem->output,
                                     .grid = grid_of(problem, plan, layout.block_rows, 1),
+                                    .first_wave =
+                                        (uint32_t)(stream->hardware->multiprocessors *
+                                                   VECTOR_RESIDENT_THREADS / layout.threads),
                                     .lanes_log2 = plan->variant};
-    cuda_launch_shape shape = {.blocks = {parameters.grid.tiles}, .threads = {layout.threads}};
+    cuda_launch_shape shape = {.blocks = {parameters.grid.tiles, plan->slices},
+                               .cluster = {1, plan->slices},
+                               .threads = {layout.threads}};
     return launch_early(stream, (cuda_builtin){&cuda_image_product_vector, layout.kernel}, shape,
                         &parameters);
 }
 
 void offer_vector_plans(planner *choice) {
     const product_problem *problem = choice->problem;
-    for (int lanes_log2 = 0; 1 << lanes_log2 <= ACROSS_THREADS; lanes_log2++) {
+    bool across = runs_along(&problem->a);
+    vector_reader reader = reader_of(problem);
+    const vector_cost *cost = &vector_costs[across][reader];
+    /* A thread's packets down a shifted matrix must be a multiple of four columns apart. */
+    int most_lanes = !across && reader == READ_SHIFTED ? DOWN_THREADS / 4 : ACROSS_THREADS;
+    for (int lanes_log2 = 0; 1 << lanes_log2 <= most_lanes; lanes_log2++) {
         vector_layout layout = layout_of(problem, lanes_log2);
-        int resident = 1024 / layout.threads;
-        int64_t tiles = wanted_tiles(problem, layout.block_rows, 1);
-        int64_t room = (int64_t)choice->hardware->multiprocessors * resident;
-        int64_t steps = divide_up(problem->depth, layout.step);
-        double step = 700.0 / resident * (runs_along(&problem->a) ? 4 : 1) *
-                      (1 + 4.0 / (1 << 2 * lanes_log2));
-        for (int64_t parts = 1; parts > 0; parts = more_parts(parts, tiles, room, steps)) {
-            product_plan plan = plan_in_parts(problem, run_vector, lanes_log2, parts, layout.step);
-            tile_launch launch = {.tiles = tiles * plan.parts,
-                                  .steps = plan.part_depth / layout.step,
-                                  .resident = resident,
-                                  .cost = {step / 2, 100, step * resident / 4, 1500}};
-            plan.nanoseconds = tiles_nanoseconds(choice->hardware, problem, &plan, launch);
-            planner_offer(choice, plan);
+        int64_t run_bytes =
+            (across ? layout.step : layout.block_rows) * ingot_type_size(problem->type);
+        int64_t apart = abs_i64(across ? problem->a.line_stride : problem->a.depth_stride);
+        bool scattered = run_bytes < apart * ingot_type_size(problem->type);
+        tile_cost tile = cost->tile;
+        tile.tile_work += cost->halving * (across ? lanes_log2 : 8 - lanes_log2);
+        tile_launch launch = {.cost = &tile,
+                              .tiles = wanted_tiles(problem, layout.block_rows, 1),
+                              .step = layout.step,
+                              .resident = VECTOR_RESIDENT_THREADS / layout.threads,
+                              .loose_share =
+                                  problem->type == INGOT_F16 || problem->type == INGOT_BF16,
+                              .waste = scattered ? cost->run_bytes / (double)run_bytes : 0};
+        product_plan plan = whole_plan(problem, run_vector, lanes_log2, layout.step);
+        offer_in_parts(choice, plan, &launch);
+        if (!across) {
+            offer_in_slices(choice, plan, &launch);
         }
     }
 }

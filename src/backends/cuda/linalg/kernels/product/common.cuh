@@ -4,6 +4,8 @@
 
 #include "parameters.h"
 
+#include <type_traits>
+
 #define DEVICE __device__ __forceinline__
 
 constexpr unsigned ALL_LANES = 0xffffffffU;
@@ -20,6 +22,10 @@ DEVICE int thread_index() {
     return static_cast<int>(threadIdx.x);
 }
 
+DEVICE int lane_index() {
+    return static_cast<int>(threadIdx.x % 32);
+}
+
 template <typename T> DEVICE T lesser(T a, T b) {
     return a < b ? a : b;
 }
@@ -30,6 +36,32 @@ template <typename T, int Count> struct alignas(sizeof(T) * Count) Packet {
 
 template <int Count, typename T> DEVICE Packet<T, Count> packet_at(const T *base, int64_t index) {
     return *reinterpret_cast<const Packet<T, Count> *>(base + index);
+}
+
+template <int Count, typename T>
+DEVICE void store_packet(T *base, int64_t index, const Packet<T, Count> &packet) {
+    *reinterpret_cast<Packet<T, Count> *>(base + index) = packet;
+}
+
+template <int Count, typename T>
+DEVICE void add_packet(Packet<T, Count> &sums, const Packet<T, Count> &terms) {
+#pragma unroll
+    for (int i = 0; i < Count; i++) {
+        sums.at[i] += terms.at[i];
+    }
+}
+
+DEVICE uint32_t shared_address(const void *pointer) {
+    return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
+// Calls `use` with the condition as a type.
+template <typename Use> DEVICE void with_constant(bool condition, Use use) {
+    if (condition) {
+        use(std::true_type{});
+    } else {
+        use(std::false_type{});
+    }
 }
 
 // Types
@@ -80,10 +112,6 @@ template <typename T> DEVICE void narrow(T &place, T value) {
     place = value;
 }
 
-DEVICE void narrow(float &place, double value) {
-    place = static_cast<float>(value);
-}
-
 DEVICE void narrow(Half &place, float value) {
     place.bits = static_cast<uint16_t>(half_pair(value, 0));
 }
@@ -101,31 +129,6 @@ template <typename Use> DEVICE void with_output_type(const product_output &outpu
     } else {
         use(Bfloat{});
     }
-}
-
-// Copies from global to shared memory that bypass the registers
-
-DEVICE uint32_t shared_address(const void *pointer) {
-    return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
-}
-
-// Reads the first `valid` of the bytes and fills the rest with zeros.
-template <int Bytes> DEVICE void copy_async(void *to, const void *from, int valid) {
-    if constexpr (Bytes == 16) {
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
-                     "l"(from), "r"(valid));
-    } else {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(shared_address(to)),
-                     "l"(from), "n"(Bytes), "r"(valid));
-    }
-}
-
-DEVICE void commit_copies() {
-    asm volatile("cp.async.commit_group;" ::: "memory");
-}
-
-template <int Pending> DEVICE void await_copies() {
-    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
 // Tiles
@@ -175,36 +178,43 @@ DEVICE bool any_wanted(const product_output &output, int64_t row, int64_t column
            column - row - rows < output.last_diagonal;
 }
 
-DEVICE bool all_wanted(const product_output &output, int64_t row, int64_t column, int rows,
-                       int columns) {
-    return row + rows <= output.rows && column + columns <= output.columns &&
-           column - row - rows + 1 >= output.first_diagonal &&
+DEVICE bool within_diagonals(const product_output &output, int64_t row, int64_t column, int rows,
+                             int columns) {
+    return column - row - rows + 1 >= output.first_diagonal &&
            column - row + columns - 1 <= output.last_diagonal;
 }
 
-// is_wanted() in 32 bits, for elements within a tile's reach of a corner.
-class Window {
-public:
-    DEVICE Window(const product_output &output, int64_t row, int64_t column)
-        : rows_(near(output.rows - row)), columns_(near(output.columns - column)),
-          first_(near(output.first_diagonal + row - column)),
-          last_(near(output.last_diagonal + row - column)) {}
+struct Span {
+    int begin;
+    int end;
 
-    DEVICE bool wants(int row, int column) const {
-        return row < rows_ && column < columns_ && column - row >= first_ && column - row <= last_;
-    }
-
-private:
-    static DEVICE int near(int64_t distance) {
-        constexpr int64_t reach = 1024;
-        return static_cast<int>(distance < -reach ? -reach : lesser(distance, reach));
-    }
-
-    int rows_;
-    int columns_;
-    int first_;
-    int last_;
+    DEVICE bool holds(int index) const { return index >= begin && index < end; }
 };
+
+// The wanted ones of `count` elements down a column, counted from `row`.
+DEVICE Span wanted_rows(const product_output &output, int row, int column, int count) {
+    const int end =
+        min(static_cast<int>(output.rows), column - static_cast<int>(output.first_diagonal) + 1);
+    return {column - static_cast<int>(output.last_diagonal) - row,
+            column < output.columns ? min(end - row, count) : 0};
+}
+
+// The wanted elements of a row, counted from `column`.
+DEVICE Span wanted_columns(const product_output &output, int row, int column) {
+    const int end =
+        min(static_cast<int>(output.columns), row + static_cast<int>(output.last_diagonal) + 1);
+    return {row + static_cast<int>(output.first_diagonal) - column,
+            row < output.rows ? end - column : 0};
+}
+
+// The byte that says whether the guard of a split product rejected an element's strip.
+DEVICE uint8_t *mark_of(uint32_t *marks, const product_output &output, uint32_t matrix,
+                        uint32_t row, uint32_t column) {
+    const auto down = static_cast<uint32_t>((output.rows + STRIP_ROWS - 1) / STRIP_ROWS);
+    const auto across = static_cast<uint32_t>((output.columns + STRIP_COLUMNS - 1) / STRIP_COLUMNS);
+    const uint32_t strip_row = (matrix * down) + (row / STRIP_ROWS);
+    return reinterpret_cast<uint8_t *>(&marks[1]) + (strip_row * across) + (column / STRIP_COLUMNS);
+}
 
 template <typename T>
 DEVICE T *element_at(const product_output &output, int64_t matrix, int64_t row, int64_t column) {

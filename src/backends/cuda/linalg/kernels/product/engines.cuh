@@ -1,149 +1,268 @@
-// The inner loops of the direct products. An engine is one thread's share of a tile: it multiplies
-// stages of A and B that lie in shared memory as [depth][lines + pad], and keeps its sums as runs
-// of four neighbouring columns: sums[i][r][c] belongs at (row(i), column(r) + c).
+// The inner loops of the direct products. An engine is one thread's share of a tile's sums. It
+// `put`s what a loader has read into shared memory in the form that it wants, `multiply`s a step
+// from there, and in the end `spill`s its sums to rows of shared memory.
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_ENGINES_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_ENGINES_CUH
 
-#include "common.cuh"
 #include "direct_kernels.h"
+#include "fragments.cuh"
+#include "loader.cuh"
 
-// f32 fused multiply-adds. The lanes of a warp lie 8 down and 4 across, and each reads packets of
-// neighbouring lines, so that no load from shared memory has a bank conflict.
-template <int TileRows, int TileColumns, int ThreadRows, int ThreadColumns> struct FmaEngine {
+// Each team of warps covers the tile, and takes its share of each step's depth.
+template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns, int Teams>
+struct Tiling {
+    static constexpr int rows = Rows;
+    static constexpr int columns = Columns;
+    static constexpr int depth = Depth;
+    static constexpr int warp_rows = WarpRows;
+    static constexpr int warp_columns = WarpColumns;
+    static constexpr int teams = Teams;
+    static constexpr int team_depth = Depth / Teams;
+    static constexpr int team_warps = Rows * Columns / (WarpRows * WarpColumns);
+    static constexpr int threads = 32 * team_warps * Teams;
+    static constexpr int sums_pitch = Columns + SUMS_PAD;
+
+    static DEVICE int warp() { return static_cast<int>(threadIdx.x / 32 % team_warps); }
+    static DEVICE int team() { return Teams == 1 ? 0 : thread_index() / 32 / team_warps; }
+    static DEVICE int warp_row() { return warp() / (Columns / WarpColumns) * WarpRows; }
+    static DEVICE int warp_column() { return warp() % (Columns / WarpColumns) * WarpColumns; }
+};
+
+// What an engine is unless it says otherwise.
+template <typename Shape, int Pad> struct PlainEngine {
+    static constexpr bool in_planes = false; // it has is_finite(), and other sums must be redone
+    static constexpr bool repairs = false;   // it heeds the marks of a split product's guard
+    template <int Lines> static constexpr int stage_size = STAGE_ELEMENTS(Lines, Shape::depth, Pad);
+
+    // Between a thread's puts and the barrier.
+    static DEVICE void publish() {}
+
+    // Waits for a multiplication that is still under way.
+    static DEVICE void settle() {}
+};
+
+// f32 fused multiply-adds, from stages that lie as [depth][lines]. The lanes of a warp lie 8 down
+// and 4 across, in an order in which shared memory serves half a warp's packets at once.
+template <typename Shape> class FmaEngine : public PlainEngine<Shape, FMA_PAD> {
+public:
     using Staged = float;
-    using Sum = float;
-    static constexpr int tile_rows = TileRows;
-    static constexpr int tile_columns = TileColumns;
-    static constexpr int rows = ThreadRows;
-    static constexpr int runs = ThreadColumns / 4;
-    static constexpr int threads = TileRows * TileColumns / (ThreadRows * ThreadColumns);
-    static constexpr int pad = FMA_PAD_BYTES / sizeof(float);
-    static constexpr int row_packet = rows < 4 ? rows : 4;
-    static constexpr int warps_across = TileColumns / (16 * runs);
+    static constexpr int pad = FMA_PAD;
 
-    Sum sums[rows][runs][4] = {};
-
-    static DEVICE int row(int i) {
-        const int warp = thread_index() / 32 / warps_across;
-        const int lane = thread_index() % 32 / 4;
-        return (warp * 8 * rows) + (lane * row_packet) + (i / 4 * 32) + (i % 4);
-    }
-
-    static DEVICE int column(int run) {
-        const int warp = thread_index() / 32 % warps_across;
-        return (((warp * runs) + run) * 16) + (thread_index() % 4 * 4);
-    }
-
-    template <int Depth> DEVICE void multiply(const Staged *a, const Staged *b) {
+    template <int Lines, typename Source> static DEVICE void put(float *stage, Source &loader) {
+        constexpr int pitch = Lines + pad;
+        if (loader.along()) {
+            float *place = &stage[(Source::template near<Shape::depth>() * pitch) +
+                                  Source::template far<Shape::depth>()];
+            loader.deliver([&](int i, const Packet<float, 4> &packet) {
 #pragma unroll
-        for (int k = 0; k < Depth; k++) {
+                for (int e = 0; e < 4; e++) {
+                    place[(e * pitch) + (i * Source::template pass<Shape::depth>)] = packet.at[e];
+                }
+            });
+        } else {
+            float *place =
+                &stage[(Source::template far<Lines>() * pitch) + Source::template near<Lines>()];
+            loader.deliver([&](int i, const Packet<float, 4> &packet) {
+                store_packet(place, i * Source::template pass<Lines> * pitch, packet);
+            });
+        }
+    }
+
+    DEVICE void multiply(const float *a, const float *b, const direct_parameters &) {
+        a += Shape::team() * Shape::team_depth * (Shape::rows + pad);
+        b += Shape::team() * Shape::team_depth * (Shape::columns + pad);
+#pragma unroll
+        for (int k = 0; k < Shape::team_depth; k++) {
             Packet<float, row_packet> left[rows / row_packet];
             Packet<float, 4> right[runs];
 #pragma unroll
             for (int i = 0; i < rows; i += row_packet) {
-                left[i / row_packet] = packet_at<row_packet>(a, (k * (TileRows + pad)) + row(i));
+                left[i / row_packet] = packet_at<row_packet>(a, (k * (Shape::rows + pad)) + row(i));
             }
 #pragma unroll
             for (int run = 0; run < runs; run++) {
-                right[run] = packet_at<4>(b, (k * (TileColumns + pad)) + column(run));
+                right[run] = packet_at<4>(b, (k * (Shape::columns + pad)) + column(run));
             }
 #pragma unroll
             for (int i = 0; i < rows; i++) {
 #pragma unroll
-                for (int j = 0; j < ThreadColumns; j++) {
-                    Sum &sum = sums[i][j / 4][j % 4];
+                for (int turn = 0; turn < 4 * runs; turn++) {
+                    // Going back and forth, each product shares an operand with the one before.
+                    const int j = i % 2 == 0 ? turn : (4 * runs) - 1 - turn;
+                    float &sum = sums_[i][j / 4].at[j % 4];
                     sum =
                         fmaf(left[i / row_packet].at[i % row_packet], right[j / 4].at[j % 4], sum);
                 }
             }
         }
     }
-};
 
-// A 16 x 8 x 8 product on the f64 tensor cores. With g = lane / 4 and t = lane % 4, a[h][i] is
-// element (g + 8 i, t + 4 h) of A, b_h is (t + 4 h, g) of B, and the sums are (g, 2 t),
-// (g, 2 t + 1), (g + 8, 2 t) and (g + 8, 2 t + 1).
-DEVICE void multiply_f64(double &sum_0, double &sum_1, double &sum_2, double &sum_3,
-                         const double (&a)[2][2], double b_0, double b_1) {
-#if __CUDA_ARCH__ >= 900
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "{%8, %9}, {%0, %1, %2, %3};"
-        : "+d"(sum_0), "+d"(sum_1), "+d"(sum_2), "+d"(sum_3)
-        : "d"(a[0][0]), "d"(a[0][1]), "d"(a[1][0]), "d"(a[1][1]), "d"(b_0), "d"(b_1));
-#else
-    const auto quarter = [](double &first, double &second, double left, double right) {
-        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-            : "+d"(first), "+d"(second)
-            : "d"(left), "d"(right));
-    };
-    quarter(sum_0, sum_1, a[0][0], b_0);
-    quarter(sum_2, sum_3, a[0][1], b_0);
-    quarter(sum_0, sum_1, a[1][0], b_1);
-    quarter(sum_2, sum_3, a[1][1], b_1);
-#endif
-}
+    DEVICE void spill(float *tile) const {
+#pragma unroll
+        for (int i = 0; i < rows; i++) {
+#pragma unroll
+            for (int run = 0; run < runs; run++) {
+                store_packet(tile, (row(i) * Shape::sums_pitch) + column(run), sums_[i][run]);
+            }
+        }
+    }
 
-// f64 sums of f64 or f32 elements on the tensor cores. Within each 16 lines, the instruction's two
-// groups of 8 are the even and the odd lines, so one load fetches an element of both.
-template <typename Element, int TileRows, int TileColumns, int WarpRows, int WarpColumns>
-struct DmmaEngine {
-    using Staged = Element;
-    using Sum = double;
-    static constexpr int tile_rows = TileRows;
-    static constexpr int tile_columns = TileColumns;
-    static constexpr int rows = WarpRows / 8;
-    static constexpr int runs = WarpColumns / 16;
-    static constexpr int threads = 32 * TileRows * TileColumns / (WarpRows * WarpColumns);
-    static constexpr int pad = DMMA_PAD_BYTES / sizeof(Element);
-    static constexpr int warps_across = TileColumns / WarpColumns;
-
-    Sum sums[rows][runs][4] = {};
-
-    static DEVICE int warp_row() { return thread_index() / 32 / warps_across * WarpRows; }
-    static DEVICE int warp_column() { return thread_index() / 32 % warps_across * WarpColumns; }
+private:
+    static constexpr int rows = Shape::warp_rows / 8;
+    static constexpr int runs = Shape::warp_columns / 16;
+    static constexpr int row_packet = rows < 4 ? rows : 4;
 
     static DEVICE int row(int i) {
-        return warp_row() + (i / 2 * 16) + (thread_index() % 32 / 4 * 2) + (i % 2);
+        const int down = (lane_index() / 8 * 2) + (lane_index() / 2 % 2);
+        return Shape::warp_row() + (down * row_packet) + (i / 4 * 32) + (i % 4);
     }
 
     static DEVICE int column(int run) {
-        return warp_column() + (run * 16) + (thread_index() % 4 * 4);
+        const int across = (lane_index() / 4 % 2 * 2) + (lane_index() % 2);
+        return Shape::warp_column() + (run * 16) + (across * 4);
     }
 
-    template <int Lines>
-    static DEVICE void load(double (&fragment)[2][2], const Staged *stage, int k, int line) {
+    Packet<float, 4> sums_[rows][runs] = {};
+};
+
+// What the engines on the tensor cores share. A stage lies as its operand does, and the sums are
+// blocks of 16 x 16.
+template <typename Sum, typename Shape, int Pad>
+class TensorEngine : public PlainEngine<Shape, Pad> {
+public:
+    template <int Lines, typename Staged, typename Source>
+    static DEVICE void put(Staged *stage, Source &loader) {
+        constexpr int depth = Shape::depth;
+        stage += loader.along() ? place<true, Lines>(Source::template far<depth>(),
+                                                     Source::template near<depth>())
+                                : place<false, Lines>(Source::template near<Lines>(),
+                                                      Source::template far<Lines>());
+        const int apart = loader.along() ? place<true, Lines>(Source::template pass<depth>, 0)
+                                         : place<false, Lines>(0, Source::template pass<Lines>);
+        loader.deliver([&](int i, const auto &packet) {
+            *reinterpret_cast<Words *>(&stage[i * apart]) = same_bits<Words>(packet);
+        });
+    }
+
+    DEVICE void spill(Sum *tile) const {
+        tile += ((Shape::warp_row() + (lane_index() / 4)) * Shape::sums_pitch) +
+                Shape::warp_column() + (lane_index() % 4 * 2);
 #pragma unroll
-        for (int h = 0; h < 2; h++) {
-            const int depth = k + (4 * h) + (thread_index() % 4);
-            const int index = (depth * (Lines + pad)) + line + (thread_index() % 32 / 4 * 2);
-            const Packet<Staged, 2> pair = packet_at<2>(stage, index);
-            fragment[h][0] = pair.at[0];
-            fragment[h][1] = pair.at[1];
+        for (int i = 0; i < down * across * 4; i++) {
+            const int row = (i / 4 / across * 16) + (i % 2 * 8);
+            const int column = (i / 4 % across * 16) + (i / 2 % 2 * 8);
+            const Sum *pair = &sums_[i / 4 / across][i / 4 % across][i % 4 * 2];
+            store_packet(tile, (row * Shape::sums_pitch) + column,
+                         Packet<Sum, 2>{{pair[0], pair[1]}});
         }
     }
 
-    template <int Depth> DEVICE void multiply(const Staged *a, const Staged *b) {
+protected:
+    static constexpr int down = Shape::warp_rows / 16;
+    static constexpr int across = Shape::warp_columns / 16;
+
+    template <bool Along, int Lines> static DEVICE int place(int line, int index) {
+        return Along ? (line * (Shape::depth + Pad)) + index : (index * (Lines + Pad)) + line;
+    }
+
+    // Calls use(a_along, b_along) with constants.
+    template <typename Use> static DEVICE void with_layouts(const direct_parameters &p, Use use) {
+        with_constant(p.a.along, [&](auto a_along) {
+            with_constant(p.b.along, [&](auto b_along) { use(a_along, b_along); });
+        });
+    }
+
+    Sum sums_[down][across][8] = {};
+};
+
+template <typename Shape> class DmmaEngine : public TensorEngine<double, Shape, DMMA_PAD> {
+    using Base = TensorEngine<double, Shape, DMMA_PAD>;
+
+public:
+    using Staged = double;
+
+    DEVICE void multiply(const double *a, const double *b, const direct_parameters &p) {
+        Base::with_layouts(p, [&](auto a_along, auto b_along) {
+            multiply_laid<decltype(a_along)::value, decltype(b_along)::value>(a, b);
+        });
+    }
+
+private:
+    template <bool AAlong, bool BAlong>
+    DEVICE void multiply_laid(const double *a, const double *b) {
+        const auto in_a = [](int line, int k) {
+            return Base::template place<AAlong, Shape::rows>(line, k);
+        };
+        const auto in_b = [](int line, int k) {
+            return Base::template place<BAlong, Shape::columns>(line, k);
+        };
+        const int first = (Shape::team() * Shape::team_depth) + (lane_index() % 4);
+        a += in_a(Shape::warp_row() + (lane_index() / 4), first);
+        b += in_b(Shape::warp_column() + (lane_index() / 4), first);
 #pragma unroll
-        for (int k = 0; k < Depth; k += 8) {
-            double right[runs][2][2];
+        for (int k = 0; k < Shape::team_depth; k += 8) {
 #pragma unroll
-            for (int run = 0; run < runs; run++) {
-                load<TileColumns>(right[run], b, k, warp_column() + (16 * run));
-            }
+            for (int i = 0; i < Base::down; i++) {
+                const double left[2][2] = {{a[in_a(16 * i, k)], a[in_a((16 * i) + 8, k)]},
+                                           {a[in_a(16 * i, k + 4)], a[in_a((16 * i) + 8, k + 4)]}};
 #pragma unroll
-            for (int i = 0; i < rows; i += 2) {
-                double left[2][2];
-                load<TileRows>(left, a, k, warp_row() + (8 * i));
-#pragma unroll
-                for (int j = 0; j < 2 * runs; j++) {
-                    Sum(&even)[4] = sums[i][j / 2];
-                    Sum(&odd)[4] = sums[i + 1][j / 2];
-                    const int c = j % 2;
-                    multiply_f64(even[c], even[c + 2], odd[c], odd[c + 2], left, right[j / 2][0][c],
-                                 right[j / 2][1][c]);
+                for (int j = 0; j < 2 * Base::across; j++) {
+                    const double right[2] = {b[in_b(8 * j, k)], b[in_b(8 * j, k + 4)]};
+                    multiply_f64(&this->sums_[i][j / 2][j % 2 * 4], left, right);
                 }
             }
         }
+    }
+};
+
+// f16 or bf16.
+template <typename Shape> class MmaEngine : public TensorEngine<float, Shape, MMA_PAD> {
+    using Base = TensorEngine<float, Shape, MMA_PAD>;
+
+public:
+    using Staged = uint16_t;
+
+    DEVICE void multiply(const uint16_t *a, const uint16_t *b, const direct_parameters &p) {
+        Base::with_layouts(p, [&](auto a_along, auto b_along) {
+            multiply_laid<decltype(a_along)::value, decltype(b_along)::value>(a, b, p.bfloat);
+        });
+    }
+
+private:
+    // Each lane gives the address of one row of one block.
+    template <bool Along, int Lines, int Count>
+    static DEVICE void fetch(Fragment (&fragments)[Count], const uint16_t *stage, Side side,
+                             int warp_line, int k) {
+        const int row = lane_index() % 8;
+        const int line = warp_line + (8 * block_line(side)) + (Along ? row : 0);
+        const int index =
+            (Shape::team() * Shape::team_depth) + (8 * block_depth(side)) + (Along ? 0 : row);
+        const uint32_t own =
+            shared_address(&stage[Base::template place<Along, Lines>(line, index)]);
+#pragma unroll
+        for (int i = 0; i < Count; i++) {
+            fragments[i] =
+                load_fragment<!Along>(own + (2 * Base::template place<Along, Lines>(16 * i, k)));
+        }
+    }
+
+    template <bool AAlong, bool BAlong>
+    DEVICE void multiply_laid(const uint16_t *a, const uint16_t *b, bool bfloat) {
+        with_constant(bfloat, [&](auto is_bfloat) {
+            using T = std::conditional_t<decltype(is_bfloat)::value, Bfloat, Half>;
+#pragma unroll
+            for (int k = 0; k < Shape::team_depth; k += 16) {
+                Fragment left[Base::down];
+                Fragment right[Base::across];
+                fetch<AAlong, Shape::rows>(left, a, Side::a, Shape::warp_row(), k);
+                fetch<BAlong, Shape::columns>(right, b, Side::b, Shape::warp_column(), k);
+#pragma unroll
+                for (int i = 0; i < Base::down * Base::across; i++) {
+                    multiply_fragments<T>(this->sums_[i / Base::across][i % Base::across],
+                                          left[i / Base::across], right[i % Base::across]);
+                }
+            }
+        });
     }
 };
 

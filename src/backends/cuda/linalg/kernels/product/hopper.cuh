@@ -102,6 +102,14 @@ template <int Pending> DEVICE void await_box_stores() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
 }
 
+// Stores 16 x 16 sums that have been rounded to pairs. Each lane gives the address of half a row.
+DEVICE void store_blocks(char *row, const uint32_t (&pairs)[4]) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                     shared_address(row)),
+                 "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
+                 : "memory");
+}
+
 // Lets the copy engine see what this thread has written to shared memory.
 DEVICE void publish_to_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -111,13 +119,19 @@ DEVICE void publish_to_copy_engine() {
 
 constexpr int BOX_BYTES = BOX_LINES * STEP_BYTES;
 
-// Describes boxes that the copy engine has swizzled. Groups of eight 128-byte rows are 1024 bytes
-// apart; the distance between boxes matters only where the lines are what is contiguous.
-DEVICE uint64_t describe(uint32_t address) {
-    constexpr uint64_t swizzle_128 = uint64_t{1} << 62;
-    constexpr uint64_t stride = uint64_t{1024 / 16} << 32;
+// The low word of the descriptor of boxes in the copy engine's swizzle. It counts 16 bytes, and its
+// distance between boxes matters only where the lines are what is contiguous.
+DEVICE uint32_t describe(uint32_t address) {
     constexpr uint32_t leading = uint32_t{BOX_BYTES / 16} << 16;
-    return swizzle_128 | stride | (leading + (address % (1 << 18) / 16));
+    return leading + (address % (1 << 18) / 16);
+}
+
+// The high word is always the same: groups of eight 128-byte rows are 1024 bytes apart.
+DEVICE uint64_t descriptor(uint32_t low) {
+    constexpr uint32_t swizzle_128 = 1U << 30;
+    uint64_t whole;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "n"(swizzle_128 | (1024 / 16)));
+    return whole;
 }
 
 // Keeps the compiler from moving its own use of the sums past this point.
@@ -149,34 +163,37 @@ template <int Pending> DEVICE void await_products() {
     ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43" \
     ", %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55" \
     ", %56, %57, %58, %59, %60, %61, %62, %63"
-#define NAMES_128                                                              \
-    NAMES_64                                                                   \
-    ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75"             \
-    ", %76, %77, %78, %79, %80, %81, %82, %83, %84, %85, %86, %87"             \
-    ", %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99"             \
-    ", %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111" \
-    ", %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123" \
-    ", %124, %125, %126, %127"
+#define NAMES_96                                                                       \
+    NAMES_64                                                                           \
+    ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79" \
+    ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+#define NAMES_128                                      \
+    NAMES_96                                           \
+    ", %96, %97, %98, %99, %100, %101, %102, %103"     \
+    ", %104, %105, %106, %107, %108, %109, %110, %111" \
+    ", %112, %113, %114, %115, %116, %117, %118, %119" \
+    ", %120, %121, %122, %123, %124, %125, %126, %127"
 #define SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
 #define SUMS_32 SUMS_16(0), SUMS_16(16)
 #define SUMS_64 SUMS_32, SUMS_16(32), SUMS_16(48)
-#define SUMS_128 SUMS_64, SUMS_16(64), SUMS_16(80), SUMS_16(96), SUMS_16(112)
+#define SUMS_96 SUMS_64, SUMS_16(64), SUMS_16(80)
+#define SUMS_128 SUMS_96, SUMS_16(96), SUMS_16(112)
 
-#define WGMMA(count, form, descriptors, flag, transposes)                                  \
-    asm volatile("{\n"                                                                     \
-                 ".reg .pred add;\n"                                                       \
-                 "setp.ne.b32 add, " flag ", 0;\n"                                         \
-                 "wgmma.mma_async.sync.aligned.m64" form " {" NAMES_##count                \
-                 "}, " descriptors ", add, 1, 1" transposes ";\n"                          \
-                 "}"                                                                       \
-                 : SUMS_##count                                                            \
-                 : "l"(a), "l"(b), "r"(static_cast<int>(add)), "n"(int{Form::a_by_depth}), \
-                   "n"(int{Form::b_by_depth}))
+#define WGMMA(count, form, descriptors, flag, transposes)                              \
+    asm volatile("{\n"                                                                 \
+                 ".reg .pred add;\n"                                                   \
+                 "setp.ne.b32 add, " flag ", 0;\n"                                     \
+                 "wgmma.mma_async.sync.aligned.m64" form " {" NAMES_##count            \
+                 "}, " descriptors ", add, 1, 1" transposes ";\n"                      \
+                 "}"                                                                   \
+                 : SUMS_##count                                                        \
+                 : "l"(descriptor(a)), "l"(descriptor(b)), "r"(static_cast<int>(add)), \
+                   "n"(int{Form::a_by_depth}), "n"(int{Form::b_by_depth}))
 
 #define DEFINE_PRODUCT(count, columns, descriptors, flag, transposes)                 \
     template <typename Form>                                                          \
-    DEVICE void product(float(&sums)[count], uint64_t a, uint64_t b, bool add) {      \
+    DEVICE void product(float(&sums)[count], uint32_t a, uint32_t b, bool add) {      \
         if constexpr (Form::type == INGOT_F16) {                                      \
             WGMMA(count, columns "k16.f32.f16.f16", descriptors, flag, transposes);   \
         } else if constexpr (Form::type == INGOT_BF16) {                              \
@@ -193,10 +210,11 @@ template <ingot_type Type, bool AByDepth = false, bool BByDepth = false> struct 
     static constexpr bool b_by_depth = BByDepth;
 };
 
-// product<Form>(sums, a, b, add) starts on 64 lines of A times 64, 128 or 256 lines of B, over a
+// product<Form>(sums, a, b, add) starts on 64 lines of A times 64 to 256 lines of B, over a
 // quarter of a step. Warp w of the warpgroup gets rows 16 w and on, as a row of strips.
 DEFINE_PRODUCT(32, "n64", "%32, %33", "%34", ", %35, %36")
 DEFINE_PRODUCT(64, "n128", "%64, %65", "%66", ", %67, %68")
+DEFINE_PRODUCT(96, "n192", "%96, %97", "%98", ", %99, %100")
 DEFINE_PRODUCT(128, "n256", "%128, %129", "%130", ", %131, %132")
 
 #endif

@@ -25,7 +25,7 @@ typedef struct product_output {
     int64_t column_stride;
     int64_t batch_stride;
     /* Only elements with first_diagonal <= column - row <= last_diagonal are touched. At most one
-     * of the two cuts into the matrix. */
+     * of the two cuts into the matrix, and the other is far outside it. */
     int64_t first_diagonal;
     int64_t last_diagonal;
     double alpha;
@@ -39,6 +39,7 @@ typedef struct product_output {
 typedef struct product_grid {
     int64_t depth;
     int64_t part_depth;
+    int64_t slice_depth; /* a block's share of a part that a cluster of blocks makes */
     uint32_t parts;
     uint32_t tile_rows;
     uint32_t tile_columns;
@@ -46,38 +47,54 @@ typedef struct product_grid {
 } product_grid;
 
 /* The guard of the split f32 product accepts or rejects strips of 16 x 64 elements. The marks are a
- * word that says whether any was rejected, then a word for each 64 x 64 tile, row by row, with a
- * byte for each of its strips. */
+ * word that says whether any was rejected, then a byte for each strip, row by row. */
 enum { STRIP_ROWS = 16, STRIP_COLUMNS = 64 };
 
+typedef struct direct_operand {
+    product_operand view;
+    int64_t near_stride; /* in the direction in which it is read */
+    int64_t pass_stride; /* between the packets of one thread */
+    bool along;          /* it is read along each line, not across the lines */
+    bool wide;           /* in that direction it is contiguous, in runs that start on 16 bytes */
+} direct_operand;
+
+/* The largest cluster that every Hopper GPU runs. */
+enum { MOST_SLICES = 8 };
+
 typedef struct direct_parameters {
-    product_operand a;
-    product_operand b;
+    direct_operand a;
+    direct_operand b;
     product_output output;
     product_grid grid;
-    const uint32_t *marks; /* for the repair kernels */
-    /* Whether neighbouring lines can be copied 16 bytes at a time. */
-    bool a_wide;
-    bool b_wide;
+    int band_rows;   /* of a tile, that each of its slices stores */
+    uint32_t *marks; /* if not NULL, only marked strips are made */
+    bool bfloat;
 } direct_parameters;
 
-enum { ACROSS_THREADS = 256, ACROSS_ROWS = 4, DOWN_THREADS = 512, DOWN_NARROW_ROWS = 4 };
+enum {
+    ACROSS_THREADS = 256,
+    ACROSS_ROWS = 4,
+    DOWN_THREADS = 512,
+    DOWN_NARROW_ROWS = 4,
+    VECTOR_RESIDENT_THREADS = 1024
+};
 
 typedef struct vector_parameters {
     product_operand a;
     product_operand x;
     product_output output;
     product_grid grid;
-    int lanes_log2; /* how many threads lie side by side in the direction in which A is read */
+    uint32_t first_wave; /* the blocks that can start while an earlier kernel still runs */
+    int lanes_log2;      /* how many threads lie side by side in the direction in which A is read */
 } vector_parameters;
 
-enum { COMBINE_THREADS = 256 };
+enum { COMBINE_THREADS = 256, COMBINE_ROUNDS = 4 };
 
 typedef struct combine_parameters {
     const void *partial; /* [batch][parts][rows][pitch], in the type of the sums */
-    int64_t pitch;
-    int64_t batch;
     product_output output;
+    uint32_t pitch;
+    uint32_t batch;
     int parts;
     int teams_log2; /* how many threads share an element's parts */
 } combine_parameters;
@@ -108,7 +125,7 @@ enum {
     COPY_THREADS = 256,
     COPY_DEPTH = 64,
     SPLIT_LINES = 8,
-    SPLIT_MOST_WARPS = 16,
+    SPLIT_MOST_WARPS = 32,
     SPLIT_HELD_STEPS = 4
 };
 
@@ -138,7 +155,7 @@ typedef struct tensor_parameters {
     product_output output;
     product_grid grid; /* its depths count steps */
     int64_t depth_bytes;
-    uint32_t *marks;
+    uint32_t *marks; /* NULL if there is no guard */
     bool bfloat;
 } tensor_parameters;
 
@@ -158,8 +175,8 @@ enum {
     HOPPER_THREADS = 384,
     HOPPER_STAGE_BYTES = 192 << 10,
     HOPPER_SLAB_BYTES = 32 << 10,
-    /* With room to align them to the swizzle's period, and for the barriers. */
-    HOPPER_SHARED_BYTES = HOPPER_STAGE_BYTES + HOPPER_SLAB_BYTES + 1024 + 128
+    /* With room for the barriers. */
+    HOPPER_SHARED_BYTES = HOPPER_STAGE_BYTES + HOPPER_SLAB_BYTES + 128
 };
 
 /* The tiles of a matrix that hold wanted elements, as treads that never get shorter: the rows of

@@ -16,11 +16,12 @@ DEVICE const pack_job &job_of(const pack_parameters &p, uint32_t &block) {
 // is contiguous. The packed lines are a whole number of such tiles long.
 template <typename Bits> DEVICE void copy(const pack_parameters &p) {
     constexpr int side = COPY_DEPTH;
-    constexpr int per_word = 4 / sizeof(Bits);
+    using Word = std::conditional_t<sizeof(Bits) == 8, uint64_t, uint32_t>;
+    constexpr int per_word = sizeof(Word) / sizeof(Bits);
     constexpr int pass = COPY_THREADS / side;
     __shared__ union {
         Bits elements[side][side + per_word];
-        uint32_t words[side][(side / per_word) + 1];
+        Word words[side][(side / per_word) + 1];
     } tile;
     uint32_t block = 0;
     const pack_job &job = job_of(p, block);
@@ -57,7 +58,7 @@ template <typename Bits> DEVICE void copy(const pack_parameters &p) {
     char *target = static_cast<char *>(job.packed) + (first_index * sizeof(Bits)) +
                    (((batch * job.lines) + first_line) * job.pitch);
     for (int line = thread_index() / words; line < lines; line += COPY_THREADS / words) {
-        reinterpret_cast<uint32_t *>(target + (line * job.pitch))[thread_index() % words] =
+        reinterpret_cast<Word *>(target + (line * job.pitch))[thread_index() % words] =
             tile.words[line][thread_index() % words];
     }
 }
@@ -174,7 +175,7 @@ DEVICE line_summary summarise(const Census &census, int shift, int64_t depth) {
     }
     // An Inf or a NaN has the largest exponent of all.
     if (shift < -LARGEST_SHIFT || census.whole < FEWEST_WHOLE) {
-        return {1, __int_as_float(0x7fffffff)};
+        return {power_of_two(-shift), __int_as_float(0x7fffffff)};
     }
     const bool dense = 8 * int64_t{census.large} >= 5 * depth;
     const auto lossy = static_cast<float>(census.nonzero - census.whole);
@@ -242,7 +243,12 @@ extern "C" __global__ void __launch_bounds__(COPY_THREADS)
     copy<uint32_t>(p);
 }
 
-extern "C" __global__ void __launch_bounds__(32 * SPLIT_MOST_WARPS, 2)
+extern "C" __global__ void __launch_bounds__(COPY_THREADS)
+    copy_64(const __grid_constant__ pack_parameters p) {
+    copy<uint64_t>(p);
+}
+
+extern "C" __global__ void __launch_bounds__(32 * SPLIT_MOST_WARPS, 1)
     split_f32(const __grid_constant__ pack_parameters p) {
     await_earlier_kernels();
     const int64_t threads = int64_t{gridDim.x} * blockDim.x;

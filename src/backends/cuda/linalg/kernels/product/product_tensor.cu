@@ -2,6 +2,7 @@
 //
 // A block of eight warps makes 128 x 128 sums, each warp 32 x 64. Asynchronous copies keep three
 // steps of 128 bytes a line in shared memory, and ldmatrix feeds mma from there.
+#include "fragments.cuh"
 #include "strip.cuh"
 
 namespace {
@@ -10,49 +11,32 @@ constexpr int TILE = TENSOR_TILE_ROWS;
 constexpr int OPERAND_BYTES = TILE * STEP_BYTES;
 static_assert(PORTABLE_TILE_COLUMNS == TILE);
 
-// 16 lines by 32 bytes, as mma takes its A: (lines 0 to 7, 8 to 15) of the first 16 bytes, then of
-// the second. As B it is two operands: words 0 and 2, and words 1 and 3.
-struct Fragment {
-    uint32_t words[4];
-};
+// Reads the first `valid` of 16 bytes and fills the rest with zeros, bypassing the registers.
+DEVICE void copy_async(void *to, const void *from, int valid) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(valid));
+}
 
-template <Method method> DEVICE Fragment load_fragment(const char *stage, int line, int quarter) {
-    const int place =
-        swizzled(line + (lane_index() % 16), (32 * quarter) + (lane_index() / 16 * 16));
-    Fragment f;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(f.words[0]), "=r"(f.words[1]), "=r"(f.words[2]), "=r"(f.words[3])
-                 : "r"(shared_address(stage + place)));
+DEVICE void commit_copies() {
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+template <int Pending> DEVICE void await_copies() {
+    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+template <Method method>
+DEVICE Fragment fetch(const char *stage, Side side, int line, int quarter) {
+    const int place = swizzled(line + (8 * block_line(side)) + (lane_index() % 8),
+                               (32 * quarter) + (16 * block_depth(side)));
+    Fragment fragment = load_fragment<false>(shared_address(stage + place));
     if constexpr (method == Method::tf32) {
 #pragma unroll
-        for (uint32_t &word : f.words) {
+        for (uint32_t &word : fragment.words) {
             asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(word) : "f"(__uint_as_float(word)));
         }
     }
-    return f;
-}
-
-#define MMA(shape, type)                                                                          \
-    asm("mma.sync.aligned." shape ".row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, "         \
-        "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                           \
-        : "+f"(four[0]), "+f"(four[1]), "+f"(four[2]), "+f"(four[3])                              \
-        : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[half]), \
-          "r"(b.words[half + 2]))
-
-// Adds a 16 x 16 product to eight sums.
-template <Method method, bool Bfloat16>
-DEVICE void multiply_fragments(float *sums, const Fragment &a, const Fragment &b) {
-#pragma unroll
-    for (int half = 0; half < 2; half++) {
-        float *four = &sums[4 * half];
-        if constexpr (method == Method::tf32) {
-            MMA("m16n8k8", "tf32");
-        } else if constexpr (Bfloat16) {
-            MMA("m16n8k16", "bf16");
-        } else {
-            MMA("m16n8k16", "f16");
-        }
-    }
+    return fragment;
 }
 
 DEVICE int warp_row() {
@@ -69,7 +53,7 @@ DEVICE void add_split_step(float *sums, const Fragment (&a)[4], const Fragment (
     float step[8] = {};
 #pragma unroll
     for (int i = 0; i < 6; i++) {
-        multiply_fragments<Method::split, false>(step, a[pairs[i][0]], b[pairs[i][1]]);
+        multiply_fragments<Half>(step, a[pairs[i][0]], b[pairs[i][1]]);
     }
 #pragma unroll
     for (int i = 0; i < 8; i++) {
@@ -77,7 +61,7 @@ DEVICE void add_split_step(float *sums, const Fragment (&a)[4], const Fragment (
     }
 }
 
-template <Method method, bool Bfloat16>
+template <Method method, typename Element>
 DEVICE void multiply_step(StripSums (&sums)[2], const char *stage) {
     constexpr int together = method == Method::split ? 4 : 1;
 #pragma unroll
@@ -86,22 +70,22 @@ DEVICE void multiply_step(StripSums (&sums)[2], const char *stage) {
 #pragma unroll
         for (int i = 0; i < 2 * together; i++) {
             a[i % 2][i / 2] =
-                load_fragment<method>(stage, warp_row() + (i % 2 * STRIP_ROWS), quarter + (i / 2));
+                fetch<method>(stage, Side::a, warp_row() + (i % 2 * STRIP_ROWS), quarter + (i / 2));
         }
 #pragma unroll
         for (int column = 0; column < STRIP_COLUMNS; column += 16) {
             Fragment b[together];
 #pragma unroll
             for (int i = 0; i < together; i++) {
-                b[i] = load_fragment<method>(stage + OPERAND_BYTES, warp_column() + column,
-                                             quarter + i);
+                b[i] = fetch<method>(stage + OPERAND_BYTES, Side::b, warp_column() + column,
+                                     quarter + i);
             }
 #pragma unroll
             for (int i = 0; i < 2; i++) {
                 if constexpr (method == Method::split) {
                     add_split_step(&sums[i][column / 2], a[i], b);
                 } else {
-                    multiply_fragments<method, Bfloat16>(&sums[i][column / 2], a[i][0], b[0]);
+                    multiply_fragments<Element>(&sums[i][column / 2], a[i][0], b[0]);
                 }
             }
         }
@@ -119,11 +103,11 @@ DEVICE void copy_operand(char *stage, const tensor_operand &operand, uint32_t ba
                          ((first_line + line) * operand.pitch) + first_byte + byte;
 #pragma unroll
     for (int i = 0; i < TILE; i += pass, source += pass * operand.pitch) {
-        copy_async<16>(stage + swizzled(line + i, byte), source, i < lines_left ? valid : 0);
+        copy_async(stage + swizzled(line + i, byte), source, i < lines_left ? valid : 0);
     }
 }
 
-template <Method method, bool Bfloat16> DEVICE void multiply(const tensor_parameters &p) {
+template <Method method, typename Element> DEVICE void multiply(const tensor_parameters &p) {
     extern __shared__ Packet<char, 128> stage_memory[];
     char *const memory = reinterpret_cast<char *>(stage_memory);
     const Tile tile = tile_of(p.grid, blockIdx.x);
@@ -153,7 +137,7 @@ template <Method method, bool Bfloat16> DEVICE void multiply(const tensor_parame
         }
         commit_copies();
         if (step >= 0) {
-            multiply_step<method, Bfloat16>(sums, stage_of(step));
+            multiply_step<method, Element>(sums, stage_of(step));
         }
     }
     __syncthreads();
@@ -172,13 +156,13 @@ template <Method method, bool Bfloat16> DEVICE void multiply(const tensor_parame
 
 } // namespace
 
-#define KERNEL(name, method, bfloat16, blocks)                             \
+#define KERNEL(name, method, element, blocks)                              \
     extern "C" __global__ void __launch_bounds__(PORTABLE_THREADS, blocks) \
         name(const __grid_constant__ tensor_parameters p) {                \
-        multiply<Method::method, bfloat16>(p);                             \
+        multiply<Method::method, element>(p);                              \
     }
 
-KERNEL(multiply_f16, half, false, 2)
-KERNEL(multiply_bf16, half, true, 2)
-KERNEL(multiply_tf32, tf32, false, 2)
-KERNEL(multiply_split, split, false, 1)
+KERNEL(multiply_f16, half, Half, 2)
+KERNEL(multiply_bf16, half, Bfloat, 2)
+KERNEL(multiply_tf32, tf32, float, 2)
+KERNEL(multiply_split, split, Half, 1)

@@ -1,30 +1,78 @@
 // Matrix-vector products, which run at the speed of memory, and the adding up of a product's parts.
 //
-// `across` reads A along its rows and `down` along its columns. Each has a wide form, with 16-byte
-// loads, and a narrow one for any strides. A thread issues all the loads of a round before it uses
-// the first, and sums are combined in a fixed order.
-#include "common.cuh"
+// `across` reads A along its rows and `down` along its columns. A thread issues all the loads of a
+// round before it uses the first, and sums are combined in a fixed order.
+#include "packets.cuh"
+#include "slices.cuh"
 
 namespace {
 
-// A is read once, so its wide loads leave L1 to x. Narrow ones need L1 to merge sectors.
-template <int Count, typename T>
-DEVICE Packet<T, Count> stream_packet(const T *source, bool valid) {
-    if constexpr (Count == 1) {
-        return {{valid ? *source : T{}}};
-    } else {
-        Packet<uint32_t, 4> words = {};
-        if (valid) {
+// The three ways to read. Each `load`s what it can `unpack` later into `count` elements, of which
+// the first `valid` exist. All addresses that one reader is given are a multiple of 8 bytes apart.
+
+// Element by element, at any stride.
+template <typename T> struct Narrow {
+    using Element = T;
+    using Held = Packet<T, 1>;
+    static constexpr int count = 1;
+
+    DEVICE explicit Narrow(const T *) {}
+    DEVICE Held load(const T *source, int valid) const { return {{valid > 0 ? *source : T{}}}; }
+    DEVICE Held stream(const T *source, int valid) const { return load(source, valid); }
+    DEVICE Held unpack(const Held &held) const { return held; }
+};
+
+// Aligned packets. A is read once, so streaming it leaves L1 to x.
+template <typename T> struct Aligned {
+    using Element = T;
+    using Held = Words;
+    static constexpr int count = PACKET_BYTES / sizeof(T);
+
+    DEVICE explicit Aligned(const T *) {}
+
+    DEVICE Held load(const T *source, int valid) const {
+        return valid > 0 ? *reinterpret_cast<const Words *>(source) : Words{};
+    }
+
+    DEVICE Held stream(const T *source, int valid) const {
+        Words words = {};
+        if (valid > 0) {
             asm volatile("ld.global.L1::no_allocate.v4.b32 {%0, %1, %2, %3}, [%4];"
                          : "=r"(words.at[0]), "=r"(words.at[1]), "=r"(words.at[2]),
                            "=r"(words.at[3])
                          : "l"(source));
         }
-        Packet<T, Count> packet;
-        memcpy(&packet, &words, sizeof packet);
-        return packet;
+        return words;
     }
-}
+
+    DEVICE Packet<T, count> unpack(const Held &held) const {
+        return same_bits<Packet<T, count>>(held);
+    }
+};
+
+// Packets that start anywhere.
+template <typename T> class Shifted {
+public:
+    using Element = T;
+    using Held = Straddle;
+    static constexpr int count = PACKET_BYTES / sizeof(T);
+
+    DEVICE explicit Shifted(const T *first) : offset_(straddle_offset(first)) {}
+
+    DEVICE Held load(const T *source, int valid) const {
+        return load_straddle(source, offset_, min(valid, count) * static_cast<int>(sizeof(T)),
+                             valid > 0);
+    }
+
+    DEVICE Held stream(const T *source, int valid) const { return load(source, valid); }
+
+    DEVICE Packet<T, count> unpack(const Held &held) const {
+        return same_bits<Packet<T, count>>(realign(held, offset_));
+    }
+
+private:
+    int offset_;
+};
 
 template <typename T> DEVICE const T *start_of(const product_operand &operand, const Part &part) {
     return static_cast<const T *>(operand.data) + (part.batch * operand.batch_stride) +
@@ -32,29 +80,34 @@ template <typename T> DEVICE const T *start_of(const product_operand &operand, c
 }
 
 // Adds `Rounds` packets of each row, `spacing` elements apart from `index` on, as far as `end`.
-template <int Count, int Rounds, typename T>
+template <typename Reader, int Rounds, typename T>
 DEVICE void add_across(Wide<T> (&sums)[ACROSS_ROWS], const vector_parameters &p,
-                       const T *const (&rows)[ACROSS_ROWS], int live_rows, const T *x,
-                       int64_t index, int spacing, int64_t end) {
-    const int64_t a_stride = Count == 1 ? p.a.depth_stride : 1;
-    const int64_t x_stride = Count == 1 ? p.x.depth_stride : 1;
-    Packet<T, Count> left[Rounds][ACROSS_ROWS];
-    Packet<T, Count> right[Rounds];
+                       const T *const (&rows)[ACROSS_ROWS], int live_rows, const T *x, int index,
+                       int spacing, int end) {
+    constexpr int count = Reader::count;
+    const int64_t a_stride = count == 1 ? p.a.depth_stride : 1;
+    const int64_t x_stride = count == 1 ? p.x.depth_stride : 1;
+    typename Reader::Held left[Rounds][ACROSS_ROWS];
+    typename Reader::Held right[Rounds];
 #pragma unroll
     for (int round = 0; round < Rounds; round++, index += spacing) {
 #pragma unroll
         for (int r = 0; r < ACROSS_ROWS; r++) {
-            left[round][r] =
-                stream_packet<Count>(rows[r] + (index * a_stride), index < end && r < live_rows);
+            left[round][r] = Reader(rows[r]).stream(rows[r] + (index * a_stride),
+                                                    index < end && r < live_rows ? count : 0);
         }
-        right[round] = index < end ? packet_at<Count>(x, index * x_stride) : Packet<T, Count>{};
+        right[round] = Reader(x).load(x + (index * x_stride), index < end ? count : 0);
     }
 #pragma unroll
-    for (int i = 0; i < Rounds * Count; i++) {
+    for (int round = 0; round < Rounds; round++) {
+        const Packet<T, count> of_x = Reader(x).unpack(right[round]);
 #pragma unroll
         for (int r = 0; r < ACROSS_ROWS; r++) {
-            sums[r] +=
-                widen(left[i / Count][r].at[i % Count]) * widen(right[i / Count].at[i % Count]);
+            const Packet<T, count> of_a = Reader(rows[r]).unpack(left[round][r]);
+#pragma unroll
+            for (int e = 0; e < count; e++) {
+                sums[r] += widen(of_a.at[e]) * widen(of_x.at[e]);
+            }
         }
     }
 }
@@ -90,8 +143,9 @@ template <typename Sum> DEVICE void sum_over_team(Sum (&sums)[ACROSS_ROWS], int 
 }
 
 // A team of threads shares ACROSS_ROWS rows, and so each load of x.
-template <typename T, int Count> DEVICE void across(const vector_parameters &p) {
-    constexpr int rounds = Count == 1 && sizeof(T) < 8 ? 6 : 2;
+template <typename Reader, int Rounds> DEVICE void across(const vector_parameters &p) {
+    using T = typename Reader::Element;
+    constexpr int count = Reader::count;
     const int lanes = 1 << p.lanes_log2;
     const int lane = thread_index() & (lanes - 1);
     const int teams = ACROSS_THREADS >> p.lanes_log2;
@@ -108,18 +162,28 @@ template <typename T, int Count> DEVICE void across(const vector_parameters &p) 
         rows[r] = start_of<T>(p.a, part) + (row * p.a.line_stride);
         live_rows += row < p.output.rows ? 1 : 0;
     }
+    const int depth = static_cast<int>(part.depth);
+    const int whole = depth / count * count;
+    const int spacing = lanes * count;
+#pragma unroll 1
+    for (int index = lane * count; index < min(whole, 2 * spacing); index += spacing) {
+#pragma unroll
+        for (int r = 0; r < ACROSS_ROWS; r++) {
+            if (r < live_rows && blockIdx.x < p.first_wave) {
+                prefetch(rows[r] + (index * p.a.depth_stride));
+            }
+        }
+    }
     await_earlier_kernels();
 
     Wide<T> sums[ACROSS_ROWS] = {};
-    const int64_t whole = part.depth / Count * Count;
-    const int spacing = lanes * Count;
 #pragma unroll 1
-    for (int64_t index = int64_t{lane} * Count; index < whole; index += int64_t{rounds} * spacing) {
-        add_across<Count, rounds>(sums, p, rows, live_rows, x, index, spacing, whole);
+    for (int index = lane * count; index < whole; index += Rounds * spacing) {
+        add_across<Reader, Rounds>(sums, p, rows, live_rows, x, index, spacing, whole);
     }
 #pragma unroll 1
-    for (int64_t index = whole + lane; index < part.depth; index += lanes) {
-        add_across<1, 1>(sums, p, rows, live_rows, x, index, 0, part.depth);
+    for (int index = whole + lane; index < depth; index += lanes) {
+        add_across<Narrow<T>, 1>(sums, p, rows, live_rows, x, index, 0, depth);
     }
     sum_over_team(sums, lanes);
 #pragma unroll
@@ -154,114 +218,153 @@ DEVICE void finish_down(Sum (&sums)[Rows], const vector_parameters &p, uint32_t 
         }
     }
     __syncthreads();
-    for (int row = thread_index(); row < block_rows && first_row + row < p.output.rows;
-         row += DOWN_THREADS) {
+    const int rows = min(block_rows, static_cast<int>(p.output.rows - first_row));
+    for (int row = thread_index(); row < rows; row += DOWN_THREADS) {
         Sum sum = 0;
         for (int group = 0; group < DOWN_THREADS >> group_log2; group++) {
             sum += of_groups[(group * block_rows) + row];
         }
-        finish(p.output, matrix, first_row + row, 0, sum);
+        if (slices() == 1) {
+            finish(p.output, matrix, first_row + row, 0, sum);
+        }
+        of_groups[row] = sum;
     }
+    if (slices() == 1) {
+        return;
+    }
+    __syncwarp();
+    arrive_at_slices<true>();
+    await_slices();
+    for (int row = thread_index() + (DOWN_THREADS * static_cast<int>(blockIdx.y)); row < rows;
+         row += DOWN_THREADS * slices()) {
+        finish(p.output, matrix, first_row + row, 0, sum_of_slices<1>(&of_groups[row]).at[0]);
+    }
+    __syncwarp();
+    arrive_at_slices<false>();
+    await_slices();
 }
 
-// A team of threads lies down a column, and the teams of a block take the columns in turn. The wide
-// form needs the rows to be a multiple of its packets.
-template <typename T, int Count> DEVICE void down(const vector_parameters &p) {
-    constexpr int packets = Count == 1 ? DOWN_NARROW_ROWS : 1;
-    constexpr int rounds = sizeof(T) == 8 ? 4 : 6;
+// A team of threads lies down a column, and the teams of a block take the columns in turn. What a
+// packet holds past the last row goes into sums that are dropped.
+template <typename Reader, int Rounds> DEVICE void down(const vector_parameters &p) {
+    using T = typename Reader::Element;
+    constexpr int count = Reader::count;
+    constexpr int packets = count == 1 ? DOWN_NARROW_ROWS : 1;
     const int lanes = 1 << p.lanes_log2;
-    const int64_t teams = DOWN_THREADS >> p.lanes_log2;
+    const int teams = DOWN_THREADS >> p.lanes_log2;
     const uint32_t matrix = blockIdx.x / p.grid.tile_rows;
-    const int64_t block = blockIdx.x - (matrix * p.grid.tile_rows);
-    const int64_t first_row = block * lanes * packets * Count;
-    const int64_t row = first_row + (int64_t{thread_index() & (lanes - 1)} * Count);
-    const int rows_left = static_cast<int>(lesser<int64_t>(p.output.rows - row, INT32_MAX));
-    const Part part = part_of(p.grid, matrix);
-    int64_t index = thread_index() >> p.lanes_log2;
+    const int block = static_cast<int>(blockIdx.x - (matrix * p.grid.tile_rows));
+    const int first_row = block * lanes * packets * count;
+    const int row = first_row + ((thread_index() & (lanes - 1)) * count);
+    const int rows_left = static_cast<int>(p.output.rows) - row;
+    const Part part = slice_of(p.grid, matrix);
+    const int depth = static_cast<int>(part.depth);
+    int index = thread_index() >> p.lanes_log2;
     const T *a = start_of<T>(p.a, part) + (row * p.a.line_stride) + (index * p.a.depth_stride);
     const T *x = start_of<T>(p.x, part) + (index * p.x.depth_stride);
+    const Reader reader(a);
+    if (blockIdx.x < p.first_wave && rows_left > 0) {
+#pragma unroll
+        for (int round = 0; round < Rounds; round++) {
+            if (index + (round * teams) < depth) {
+                prefetch(a + (round * teams * p.a.depth_stride));
+            }
+        }
+    }
     await_earlier_kernels();
 
-    Wide<T> sums[packets * Count] = {};
+    Wide<T> sums[packets * count] = {};
 #pragma unroll 1
-    while (index < part.depth) {
-        Packet<T, Count> left[rounds][packets];
-        T right[rounds];
+    while (index < depth) {
+        typename Reader::Held left[Rounds][packets];
+        T right[Rounds];
 #pragma unroll
-        for (int round = 0; round < rounds; round++) {
+        for (int round = 0; round < Rounds; round++) {
 #pragma unroll
             for (int i = 0; i < packets; i++) {
-                left[round][i] = stream_packet<Count>(a + (int64_t{i} * lanes * p.a.line_stride),
-                                                      index < part.depth && i * lanes < rows_left);
+                left[round][i] = reader.stream(a + (i * lanes * p.a.line_stride),
+                                               index < depth ? rows_left - (i * lanes) : 0);
             }
-            right[round] = index < part.depth ? *x : T{};
+            right[round] = index < depth ? *x : T{};
             index += teams;
             a += teams * p.a.depth_stride;
             x += teams * p.x.depth_stride;
         }
 #pragma unroll
-        for (int round = 0; round < rounds; round++) {
+        for (int i = 0; i < Rounds * packets; i++) {
+            const Packet<T, count> of_a = reader.unpack(left[i / packets][i % packets]);
 #pragma unroll
-            for (int r = 0; r < packets * Count; r++) {
-                sums[r] += widen(left[round][r / Count].at[r % Count]) * widen(right[round]);
+            for (int e = 0; e < count; e++) {
+                sums[(i % packets * count) + e] += widen(of_a.at[e]) * widen(right[i / packets]);
             }
         }
     }
-    finish_down<Count>(sums, p, matrix, first_row);
+    finish_down<count>(sums, p, matrix, first_row);
 }
 
+// A team of threads shares the parts of each packet of sums. Their count fits 32 bits.
 template <typename Sum> DEVICE void combine(const combine_parameters &p) {
-    __shared__ Sum of_teams[COMBINE_THREADS];
+    constexpr int count = PACKET_BYTES / sizeof(Sum);
+    using Sums = Packet<Sum, count>;
+    __shared__ Sums of_teams[COMBINE_THREADS];
     const int teams = 1 << p.teams_log2;
     const int width = COMBINE_THREADS >> p.teams_log2;
-    const int team = thread_index() / width;
-    // The workspace holds fewer than 2^31 sums.
-    const uint32_t element = (blockIdx.x * width) + (threadIdx.x % width);
-    const uint32_t line = element / static_cast<uint32_t>(p.output.columns);
+    const int team = (thread_index() << p.teams_log2) / COMBINE_THREADS;
+    const uint32_t first = ((blockIdx.x * width) + (threadIdx.x & (width - 1))) * count;
+    const uint32_t line = first / p.pitch;
     const uint32_t matrix = line / static_cast<uint32_t>(p.output.rows);
-    const int64_t row = line - (matrix * p.output.rows);
-    const int64_t column = element - (line * p.output.columns);
-    const bool wanted = matrix < p.batch && is_wanted(p.output, row, column);
+    const uint32_t row = line - (matrix * static_cast<uint32_t>(p.output.rows));
+    const uint32_t column = first - (line * p.pitch);
+    const bool wanted = matrix < p.batch && any_wanted(p.output, row, column, 1, count);
     const int64_t part_stride = p.output.rows * p.pitch;
     const Sum *partial = static_cast<const Sum *>(p.partial) + (part_stride * p.parts * matrix) +
                          (row * p.pitch) + column;
     await_earlier_kernels();
 
-    Sum sum = 0;
-    for (int first = team; wanted && first < p.parts; first += 8 * teams) {
+    Sums sums = {};
+#pragma unroll 1
+    for (int part = team; wanted && part < p.parts;) {
 #pragma unroll
-        for (int i = 0; i < 8; i++) {
-            const int part = first + (i * teams);
-            sum += part < p.parts ? partial[part * part_stride] : 0;
+        for (int i = 0; i < COMBINE_ROUNDS; i++, part += teams) {
+            add_packet(sums,
+                       part < p.parts ? packet_at<count>(partial, part * part_stride) : Sums{});
         }
     }
-    of_teams[thread_index()] = sum;
+    of_teams[thread_index()] = sums;
     __syncthreads();
-    if (wanted && team == 0) {
-        for (int other = 1; other < teams; other++) {
-            sum += of_teams[thread_index() + (other * width)];
+    for (int other = 1; other < teams && team == 0; other++) {
+        add_packet(sums, of_teams[thread_index() + (other * width)]);
+    }
+#pragma unroll
+    for (int c = 0; c < count; c++) {
+        if (wanted && team == 0 && is_wanted(p.output, row, column + c)) {
+            finish(p.output, matrix, row, column + c, sums.at[c]);
         }
-        finish(p.output, matrix, row, column, sum);
     }
 }
 
 } // namespace
 
-#define KERNEL(name, threads, function, ...)                                \
-    extern "C" __global__ void __launch_bounds__(threads, 1024 / (threads)) \
-        name(const __grid_constant__ vector_parameters p) {                 \
-        function<__VA_ARGS__>(p);                                           \
+#define KERNEL(function, threads, Reader, rounds, name)                                        \
+    extern "C" __global__ void __launch_bounds__(threads, VECTOR_RESIDENT_THREADS / (threads)) \
+        function##_##name(const __grid_constant__ vector_parameters p) {                       \
+        function<Reader, rounds>(p);                                                           \
     }
-#define KERNELS(name, T)                                                  \
-    KERNEL(across_narrow_##name, ACROSS_THREADS, across, T, 1)            \
-    KERNEL(across_wide_##name, ACROSS_THREADS, across, T, 16 / sizeof(T)) \
-    KERNEL(down_narrow_##name, DOWN_THREADS, down, T, 1)                  \
-    KERNEL(down_wide_##name, DOWN_THREADS, down, T, 16 / sizeof(T))
+#define KERNELS(T, name)                                                             \
+    KERNEL(across, ACROSS_THREADS, Narrow<T>, sizeof(T) == 4 ? 6 : 3, narrow_##name) \
+    KERNEL(across, ACROSS_THREADS, Aligned<T>, 2, aligned_##name)                    \
+    KERNEL(down, DOWN_THREADS, Narrow<T>, 4, narrow_##name)                          \
+    KERNEL(down, DOWN_THREADS, Aligned<T>, 6, aligned_##name)
+#define SHIFTED_KERNELS(T, name)                                  \
+    KERNEL(across, ACROSS_THREADS, Shifted<T>, 1, shifted_##name) \
+    KERNEL(down, DOWN_THREADS, Shifted<T>, 4, shifted_##name)
 
-KERNELS(f16, Half)
-KERNELS(bf16, Bfloat)
-KERNELS(f32, float)
-KERNELS(f64, double)
+KERNELS(Half, f16)
+KERNELS(Bfloat, bf16)
+KERNELS(float, f32)
+KERNELS(double, f64)
+SHIFTED_KERNELS(Half, f16)
+SHIFTED_KERNELS(Bfloat, bf16)
 
 extern "C" __global__ void combine_f32(const __grid_constant__ combine_parameters p) {
     combine<float>(p);

@@ -19,14 +19,6 @@ struct Strip {
     int column;
 };
 
-DEVICE int lane_index() {
-    return thread_index() % 32;
-}
-
-DEVICE uint32_t boxes_in(int64_t lines) {
-    return static_cast<uint32_t>((lines + BOX_LINES - 1) / BOX_LINES);
-}
-
 DEVICE const line_summary *summaries_of(const tensor_operand &operand, uint32_t batch) {
     return operand.summaries + (batch * operand.batch_summaries);
 }
@@ -45,7 +37,7 @@ DEVICE bool accept_strip(StripSums &sums, const tensor_parameters &p, const Stri
         dense = dense && columns[j].at[0].unscale < 0 && columns[j].at[1].unscale < 0;
     }
     bool accepted = true;
-    if (__all_sync(ALL_LANES, dense) == 0) {
+    if (p.marks && __all_sync(ALL_LANES, dense) == 0) {
 #pragma unroll
         for (int i = 0; i < STRIP_SUMS; i++) {
             const line_summary &row = rows[i / 2 % 2];
@@ -56,9 +48,7 @@ DEVICE bool accept_strip(StripSums &sums, const tensor_parameters &p, const Stri
         accepted = __all_sync(ALL_LANES, accepted) != 0;
     }
     if (!accepted) {
-        const uint32_t row = (strip.matrix * boxes_in(p.output.rows)) + (strip.row / BOX_LINES);
-        const uint32_t tile = (row * boxes_in(p.output.columns)) + (strip.column / BOX_LINES);
-        reinterpret_cast<uint8_t *>(&p.marks[1 + tile])[strip.row / STRIP_ROWS % 4] = 1;
+        *mark_of(p.marks, p.output, strip.matrix, strip.row, strip.column) = 1;
         p.marks[0] = 1;
         return false;
     }
@@ -88,34 +78,45 @@ DEVICE void fill_slab(char *slab, const StripSums &sums, int half, float alpha) 
     }
 }
 
+// Each lane writes two columns, 32 apart, from slabs that hold alpha times the sums.
 template <typename Output>
-DEVICE void drain_slab(const char *slab, const product_output &output, const Strip &strip,
-                       int column) {
-    const Window window(output, strip.row, column);
+DEVICE void drain_slabs(const char *slabs, const product_output &output, const Strip &strip) {
+    const int column = strip.column + lane_index();
+    const Span rows[2] = {wanted_rows(output, strip.row, column, STRIP_ROWS),
+                          wanted_rows(output, strip.row, column + 32, STRIP_ROWS)};
     const auto beta = static_cast<float>(output.beta);
-    Output *const top = element_at<Output>(output, strip.matrix, strip.row, column + lane_index());
-    Output old[STRIP_ROWS] = {};
-    if (beta != 0) {
+    const int64_t row_stride = output.row_stride;
+    const int64_t apart = 32 * output.column_stride;
+    Output *place = element_at<Output>(output, strip.matrix, strip.row, column);
+#pragma unroll 1
+    for (int first = 0; first < STRIP_ROWS; first += 8) {
+        Output old[8][2] = {};
+        if (beta != 0) {
 #pragma unroll
-        for (int row = 0; row < STRIP_ROWS; row++) {
-            if (window.wants(row, lane_index())) {
-                old[row] = top[row * output.row_stride];
+            for (int i = 0; i < 16; i++) {
+                if (rows[i % 2].holds(first + (i / 2))) {
+                    old[i / 2][i % 2] = place[(i / 2 * row_stride) + (i % 2 * apart)];
+                }
             }
         }
-    }
 #pragma unroll
-    for (int row = 0; row < STRIP_ROWS; row++) {
-        const float sum = *reinterpret_cast<const float *>(slab + swizzled(row, 4 * lane_index()));
-        Output fresh;
-        narrow(fresh, fmaf(beta, widen(old[row]), sum));
-        if (window.wants(row, lane_index())) {
-            top[row * output.row_stride] = fresh;
+        for (int i = 0; i < 8; i++, place += row_stride) {
+#pragma unroll
+            for (int half = 0; half < 2; half++) {
+                const char *sum = &slabs[(half * SLAB_BYTES) + (first * STEP_BYTES) +
+                                         swizzled(i, 4 * lane_index())];
+                Output fresh;
+                narrow(fresh,
+                       fmaf(beta, widen(old[i][half]), *reinterpret_cast<const float *>(sum)));
+                if (rows[half].holds(first + i)) {
+                    place[half * apart] = fresh;
+                }
+            }
         }
     }
 }
 
-// Writes a strip to any output, by way of the warp's slabs so that a warp's accesses run along
-// rows.
+// Writes a strip to any output, by way of the warp's slabs so that its accesses run along rows.
 template <Method method>
 DEVICE void store_strip(char *slabs, const StripSums &sums, const product_output &output,
                         const Strip &strip) {
@@ -123,16 +124,27 @@ DEVICE void store_strip(char *slabs, const StripSums &sums, const product_output
     fill_slab(slabs, sums, 0, static_cast<float>(output.alpha));
     fill_slab(slabs + SLAB_BYTES, sums, 1, static_cast<float>(output.alpha));
     __syncwarp();
+    const auto drain = [&](auto type) { drain_slabs<decltype(type)>(slabs, output, strip); };
+    if constexpr (method == Method::half) {
+        with_output_type(output, drain);
+    } else {
+        drain(float{});
+    }
+}
+
+// Calls use(sums, strip) for each wanted one of a row of strips. The loop is not unrolled, since
+// code that runs once is bound by fetching it; the sums move up to the front in turn.
+template <int Count, typename Use>
+DEVICE void for_each_strip(float (&sums)[Count], Strip strip, const product_output &output,
+                           Use use) {
 #pragma unroll 1
-    for (int half = 0; half < 2; half++) {
-        const auto drain = [&](auto type) {
-            drain_slab<decltype(type)>(&slabs[half * SLAB_BYTES], output, strip,
-                                       strip.column + (32 * half));
-        };
-        if constexpr (method == Method::half) {
-            with_output_type(output, drain);
-        } else {
-            drain(float{});
+    for (int left = Count; left > 0; left -= STRIP_SUMS, strip.column += STRIP_COLUMNS) {
+        if (any_wanted(output, strip.row, strip.column, STRIP_ROWS, STRIP_COLUMNS)) {
+            use(reinterpret_cast<StripSums &>(sums), strip);
+        }
+#pragma unroll
+        for (int i = STRIP_SUMS; i < Count; i++) {
+            sums[i - STRIP_SUMS] = sums[i];
         }
     }
 }

@@ -1,9 +1,8 @@
 /* The Cholesky factor of a panel, as one launch in which tiles flow from block to block; panel.cuh
  * has the scheme.
  *
- * The time of a short panel is that of the chain from a diagonal tile, through the tile under it,
- * to the next diagonal tile. Those two kinds do not wait to be finished: each strip goes on through
- * mailboxes, straight from the registers in which it was solved. */
+ * The tiles that go by mail are those on the diagonal, to the rest of their column, and those just
+ * under it, to the next one on it. */
 #include "backends/cuda/linalg/kernels/triangular/packed.cuh"
 #include "backends/cuda/linalg/kernels/triangular/panel.cuh"
 
@@ -21,35 +20,6 @@ template <class T> struct alignas(16) PanelMemory {
 };
 static_assert(sizeof(PanelMemory<float>) == FACTOR_PANEL_SHARED_BYTES_F32);
 static_assert(sizeof(PanelMemory<double>) == FACTOR_PANEL_SHARED_BYTES_F64);
-
-/* A tile of mailboxes, or none. Those of neighbouring rows are neighbours. */
-template <class T> struct Mail {
-    static constexpr int PACKETS = STRIP / PACKET<T>;
-    Packet<T> *first;
-
-    INLINE explicit operator bool() const { return first != nullptr; }
-
-    INLINE void send(int strip, int row, const T (&values)[STRIP]) const {
-#pragma unroll
-        for (int index = 0; index < PACKETS; index++) {
-            post(mailbox(strip, row) + (index * TILE_ORDER), packet_of(values, index * PACKET<T>));
-        }
-    }
-
-    /* For a whole warp. Rows above `first_row` were not sent, and get a copy of that one. */
-    INLINE void receive(int strip, int row, int first_row, SharedTile<T> &shared) const {
-        Packet<T> packets[PACKETS];
-        collect(packets, mailbox(strip, max(row, first_row)), TILE_ORDER);
-#pragma unroll
-        for (int index = 0; index < PACKETS; index++) {
-            packet_at(&shared[row][(strip * STRIP) + (index * PACKET<T>)]) = packets[index];
-        }
-    }
-
-    INLINE Packet<T> *mailbox(int strip, int row) const {
-        return &first[(strip * PACKETS * TILE_ORDER) + row];
-    }
-};
 
 /* One task: tile (i, j) of a matrix. */
 template <class T> class FactorTask {
@@ -71,12 +41,15 @@ public:
     }
 
     INLINE void run() {
-        subtract_earlier_tiles(i == j ? max(j - 1, 0) : j);
+        StripInbox<T> first_strip;
+        subtract_earlier_tiles(i == j ? max(j - 1, 0) : j,
+                               [&] { first_strip.look(mail(j, j), 0); });
         if (i != j) {
+            first_strip.collect(mail(j, j), 0, rows_of(memory.triangle));
             solve();
             if (j + 1 < tile_columns()) {
-                pack_tile(packed_row(i) + (j * PACKED_CHUNKS<T>), rows_of(memory.tile),
-                          panel.in_halves);
+                pack_tile(packed_row(i) + (j * PACKED_CHUNKS<T>), memory.stages[0],
+                          rows_of(memory.tile), panel.in_halves);
                 publish(counter(i));
             }
             store_tile(tile(WHOLE), memory.tile);
@@ -119,59 +92,79 @@ private:
         return {task.signals<Packet<T>>(panel.schedule, offset)};
     }
 
-    /* Calls add(own, other, columns so far) on each pair of chunks in the first `tiles` of rows i
-     * and j. Copies run as far ahead as the stages and the finished tiles allow. */
-    template <class Add> INLINE void for_each_chunk(int tiles, Progress &progress, Add add) {
-        const PackedChunk<T> *source = packed_row(thread_index() < TILE_THREADS / 2 ? i : j);
-        int started = 0;
-        const auto start_until = [&](int end) {
+    /* Calls add(stages, columns so far) on the first `tiles` of rows i and j, `Step` chunks at a
+     * time. Copies run as far ahead as the stages and the finished tiles allow. */
+    template <int Step, class Add>
+    INLINE void for_each_step(int tiles, Progress &progress, Add add) {
+        using Ring = ChunkRing<T, STAGES<T>>;
+        Ring ring(memory.stages, packed_row(Ring::row_of_thread() == 0 ? i : j));
+        int ready = 0;
 #pragma unroll 1
-            for (end = min(end, progress.of(tiles) * PACKED_CHUNKS<T>); started < end; started++) {
-                start_chunks(memory.stages[static_cast<unsigned>(started) % STAGES<T>],
-                             &source[started]);
-            }
-        };
-#pragma unroll 1
-        for (int chunk = 0; chunk < tiles * PACKED_CHUNKS<T>; chunk++) {
-            if (started == chunk) {
+        for (int chunk = 0; chunk < tiles * PACKED_CHUNKS<T>; chunk += Step) {
+            if (ring.started == chunk) {
                 progress.await((chunk / PACKED_CHUNKS<T>)+1);
-                start_until(chunk + STAGES<T> - 1);
+                ready = progress.of(tiles) * PACKED_CHUNKS<T>;
+                ring.start_until(min(chunk + STAGES<T> - Step, ready));
             }
-            finish_copy_groups(started - chunk - 1);
+            finish_copy_groups(ring.started - chunk - Step);
             __syncthreads();
-            start_until(chunk + STAGES<T>);
-            auto &stage = memory.stages[static_cast<unsigned>(chunk) % STAGES<T>];
-            add(WarpRows<T>(rows_of(stage[0].rows)),
-                rows_of(stage[1].rows).from(WarpRows<T>::column(), 0),
-                (chunk + 1) * PACKED_COLUMNS<T>);
+            ring.start_until(min(chunk + STAGES<T>, ready));
+            add(&memory.stages[static_cast<unsigned>(chunk) % STAGES<T>],
+                (chunk + Step) * PACKED_COLUMNS<T>);
         }
     }
 
-    /* Loads the tile, less the products of the first `tiles` of rows i and j. */
-    INLINE void subtract_earlier_tiles(int tiles) {
+    template <class Last> INLINE void subtract_plain(int tiles, Progress &progress, Last last) {
         const WarpRows<T> target(rows_of(memory.tile));
-        Progress progress(counter(i), counter(j));
-        TileLoad<T> load(Tile<T>(panel.source, task.chain, i, j));
-        progress.await(min(tiles, 1));
-        load.finish(memory.tile);
-        if constexpr (sizeof(T) == sizeof(float)) {
-            if (panel.in_halves && tiles > 0) {
-                HalfSums<2> sums;
-                for_each_chunk(tiles, progress, [&](WarpRows<T> own, Rows<T> other, int) {
-                    sums.add_chunk(own.blocks, other);
-                });
-                sums.retire(target.blocks, target.column());
-                __syncthreads();
-                return;
-            }
-        }
         Sums<T, 2> sums;
-        for_each_chunk(tiles, progress, [&](WarpRows<T> own, Rows<T> other, int columns) {
-            add_strips(sums, own.blocks, other, PACKED_COLUMNS<T>);
+        for_each_step<1>(tiles, progress, [&](PackedChunk<T>(*stages)[2], int columns) {
+            if (columns == tiles * TILE_ORDER) {
+                last();
+            }
+            add_strips(sums, WarpRows<T>(rows_of(stages[0][0].rows)).blocks,
+                       rows_of(stages[0][1].rows).from(target.column(), 0), PACKED_COLUMNS<T>);
             if (columns % TERMS_PER_SUM == 0 || columns == tiles * TILE_ORDER) {
                 sums.retire(target.blocks, target.column());
             }
         });
+    }
+
+    /* Shared memory is what limits these sums, so a warp takes a quarter of the tile, the largest
+     * share that its registers hold, and only every other chunk. */
+    template <class Last> INLINE void subtract_halves(int tiles, Progress &progress, Last last) {
+        const int turn = uniform(warp_index()) % 2;
+        const int column = WarpRows<T>::column() - (turn * STRIP);
+        HalfSums<2, 2> sums;
+        for_each_step<2>(tiles, progress, [&](PackedChunk<T>(*stages)[2], int columns) {
+            if (columns == tiles * TILE_ORDER) {
+                last();
+            }
+            sums.add_chunk(WarpRows<T>(rows_of(stages[turn][0].rows)).blocks,
+                           rows_of(stages[turn][1].rows).from(column, 0));
+        });
+#pragma unroll 1
+        for (int round = 0; round < 2; round++) {
+            if (round == 1) {
+                __syncthreads();
+            }
+            if (round == turn) {
+                sums.retire(WarpRows<T>(rows_of(memory.tile)).blocks, column);
+            }
+        }
+    }
+
+    /* Loads the tile, less the products of the first `tiles` of rows i and j. Calls `last()` before
+     * the last of those. */
+    template <class Last> INLINE void subtract_earlier_tiles(int tiles, Last last) {
+        Progress progress(counter(i), counter(j));
+        TileLoad<T> load(Tile<T>(panel.source, task.chain, i, j));
+        progress.await(min(tiles, 1));
+        load.finish(memory.tile);
+        if (sizeof(T) == sizeof(double) || !panel.in_halves || tiles == 0) {
+            subtract_plain(tiles, progress, last);
+        } else if constexpr (sizeof(T) == sizeof(float)) {
+            subtract_halves(tiles, progress, last);
+        }
         __syncthreads();
     }
 
@@ -182,10 +175,6 @@ private:
         const Mail<T> inbox = mail(j, j);
         const Mail<T> outbox = i == j + 1 && i < tile_columns() ? mail(i, j) : Mail<T>{};
         const int row = thread_index() % TILE_ORDER;
-        if (uniform(warp_index()) < WARPS) {
-            inbox.receive(0, row, 0, memory.triangle);
-        }
-        __syncthreads();
         sweep_strips(memory, rows_of(memory.tile), TILE_ORDER, WHOLE, [&](int warp, int strip) {
             const int column = strip * STRIP;
             if (warp < WARPS) {
@@ -302,6 +291,7 @@ template <class T> INLINE void factor_panel(const factor_panel_parameters &panel
     follow_earlier_kernels();
     for (Task<Block> task; task.advance(panel.schedule);) {
         FactorTask<T>(panel, task).run();
+        __syncwarp();
     }
 }
 

@@ -232,21 +232,21 @@ INLINE void multiply_fragments(double (&sums)[4], double a_top, double a_bottom,
 
 /* The same in tf32, with a depth of 8: a lane holds columns t and t + 4 of A and of B. The tensor
  * cores read 11 significant bits of each factor, and round the sums toward zero. */
-INLINE void multiply_fragments(float (&sums)[4], const float (&a)[4], float b_left, float b_right) {
+INLINE void multiply_fragments(float (&sums)[4], const float (&a)[4], const float *b) {
     asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"
         " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
         : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
-          "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b_left)), "r"(__float_as_uint(b_right)));
+          "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b[0])), "r"(__float_as_uint(b[1])));
 }
 
 /* The same in f16, with a depth of 16: each float holds the bits of two neighbouring elements. */
-INLINE void multiply_halves(float (&sums)[4], const float (&a)[4], float b_left, float b_right) {
+INLINE void multiply_halves(float (&sums)[4], const float (&a)[4], const float *b) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
         " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
         : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
-          "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b_left)), "r"(__float_as_uint(b_right)));
+          "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b[0])), "r"(__float_as_uint(b[1])));
 }
 
 INLINE float to_halves(float2 pair) {
@@ -263,7 +263,8 @@ INLINE float2 from_halves(float bits) {
     return pair;
 }
 
-/* Loads such an A. Each lane names the element at (lane % 16, 4 (lane / 16)). */
+/* Loads four blocks of 8 x 4 elements, of which a lane gets (g, t). Lane 8 b + r names row r of
+ * block b. */
 INLINE void load_matrices(float (&a)[4], const float *shared) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=f"(a[0]), "=f"(a[1]), "=f"(a[2]), "=f"(a[3])

@@ -22,7 +22,7 @@ template <class T> struct alignas(16) PackedChunk {
 };
 static_assert(sizeof(PackedChunk<float>) == PACKED_CHUNK_BYTES);
 
-/* Makes a strip its high halves and then its low ones, two to an element. Neighbouring lanes bring
+/* Makes a strip its high halves and then its low ones, two to an element. Lanes 16 apart bring
  * the two strips of a chunk's row. Returns the factor that undoes the scaling. */
 INLINE float split_in_halves(float (&values)[STRIP]) {
     constexpr int FRACTION_BITS = 23;
@@ -33,7 +33,7 @@ INLINE float split_in_halves(float (&values)[STRIP]) {
     for (const float value : values) {
         largest = fmaxf(largest, fabsf(value));
     }
-    largest = fmaxf(largest, __shfl_xor_sync(ALL_LANES, largest, 1));
+    largest = fmaxf(largest, __shfl_xor_sync(ALL_LANES, largest, STRIP));
     const int excess = (__float_as_int(largest) >> FRACTION_BITS) - BIAS - TOP;
     const float scale = __int_as_float((BIAS - excess) << FRACTION_BITS);
     float halves[STRIP];
@@ -48,11 +48,14 @@ INLINE float split_in_halves(float (&values)[STRIP]) {
     return __int_as_float((BIAS + excess) << FRACTION_BITS);
 }
 
-/* A thread takes a strip of a row. */
-template <class T> INLINE void pack_tile(PackedChunk<T> *chunks, Rows<T> tile, bool in_halves) {
-    constexpr int STRIPS = TILE_ORDER / STRIP;
-    const int row = thread_index() / STRIPS;
-    const int column = thread_index() % STRIPS * STRIP;
+/* A thread takes a strip of a row. The chunks pass through `shared`, so that L2 gets whole lines.
+ */
+template <class T>
+INLINE void pack_tile(PackedChunk<T> *chunks, PackedChunk<T> *shared, Rows<T> tile,
+                      bool in_halves) {
+    constexpr int PACKETS = PACKED_CHUNKS<T> * PACKED_CHUNK_BYTES / 16;
+    const int row = (lane_index() % STRIP) + (STRIP * (warp_index() / 2));
+    const int column = STRIP * ((lane_index() / STRIP) + (2 * (warp_index() % 2)));
     T values[STRIP];
     Packet<T> last = {};
     load_row(values, &tile[row][column]);
@@ -61,92 +64,134 @@ template <class T> INLINE void pack_tile(PackedChunk<T> *chunks, Rows<T> tile, b
             last.at[0] = split_in_halves(values);
         }
     }
-    T *target = chunks[column / PACKED_COLUMNS<T>].rows[row];
-#pragma unroll
-    for (int first = 0; first < STRIP; first += PACKET<T>) {
-        store_global(&target[(column % PACKED_COLUMNS<T>)+first], packet_of(values, first));
-    }
+    T *target = shared[column / PACKED_COLUMNS<T>].rows[row];
+    store_row(&target[column % PACKED_COLUMNS<T>], values);
     if (column % PACKED_COLUMNS<T> == 0) {
-        store_global(&target[PACKED_COLUMNS<T>], last);
+        packet_at(&target[PACKED_COLUMNS<T>]) = last;
     }
-}
-
-/* Starts to copy two chunks to shared memory, half of the block taking each, as one group. */
-template <class T>
-INLINE void start_chunks(PackedChunk<T> (&stage)[2], const PackedChunk<T> *own_half) {
-    constexpr int THREADS = TILE_THREADS / 2;
-    constexpr int PACKETS = PACKED_CHUNK_BYTES / 16;
-    const int first = thread_index() % THREADS;
-    auto *target = reinterpret_cast<Packet<T> *>(&stage[thread_index() / THREADS]) + first;
-    const auto *source = reinterpret_cast<const Packet<T> *>(own_half) + first;
+    __syncthreads();
 #pragma unroll
-    for (int index = 0; index < PACKETS; index += THREADS) {
-        if (index + THREADS <= PACKETS || index + first < PACKETS) {
-            start_packet_copy(&target[index], &source[index]);
+    for (int first = 0; first < PACKETS; first += TILE_THREADS) {
+        const unsigned index = first + (threadIdx.x % TILE_THREADS);
+        if (index < PACKETS) {
+            reinterpret_cast<Packet<T> *>(chunks)[index] =
+                reinterpret_cast<Packet<T> *>(shared)[index];
         }
     }
-    close_copy_group();
 }
 
-/* Like Sums, for chunks in halves: three of the four products of halves, on the tensor cores. */
-template <int Blocks> class HalfSums {
+/* Copies the chunks of two rows of tiles to a ring of stages. Half of the block takes each row. */
+template <class T, int Stages> class ChunkRing {
 public:
-    /* The tensor cores round toward zero, so each chunk starts afresh, its small products first. */
-    INLINE void add_chunk(const Rows<float> (&a)[Blocks], Rows<float> b) {
-        const Halves right(b);
+    using Stage = PackedChunk<T>[2];
+
+    INLINE static int row_of_thread() { return thread_index() / THREADS; }
+
+    INLINE ChunkRing(Stage (&stages)[Stages], PackedChunk<T> *row)
+        : first_target(packet_of_thread(&stages[0][row_of_thread()])),
+          source(packet_of_thread(row)) {}
+
+    /* Each chunk is a group of copies. */
+    INLINE void start_until(int end) {
+#pragma unroll 1
+        for (; started < end; started++) {
+            Packet<T> *target =
+                first_target + (static_cast<unsigned>(started) % Stages * 2 * PACKETS);
 #pragma unroll
-        for (int block = 0; block < Blocks; block++) {
-            const Halves left(a[block]);
-#pragma unroll
-            for (int side = 0; side < 2; side++) {
-                float part[4] = {};
-                multiply(part, left.low, right.high, side);
-                multiply(part, left.high, right.low, side);
-                multiply(part, left.high, right.high, side);
-#pragma unroll
-                for (int element = 0; element < 4; element++) {
-                    const Place at = place_in_fragment(side, element);
-                    float &sum = sums[(2 * block) + side][element];
-                    sum =
-                        fma(part[element] * unscale(a[block], at.row), unscale(b, at.column), sum);
+            for (int index = 0; index < PACKETS; index += THREADS) {
+                if (index + (threadIdx.x % THREADS) < PACKETS) {
+                    start_packet_copy(&target[index], &source[index]);
                 }
+            }
+            close_copy_group();
+            source = step_by(source, PACKED_CHUNK_BYTES);
+        }
+    }
+
+    int started = 0;
+
+private:
+    static constexpr int THREADS = TILE_THREADS / 2;
+    static constexpr int PACKETS = PACKED_CHUNK_BYTES / 16;
+
+    INLINE static Packet<T> *packet_of_thread(PackedChunk<T> *chunk) {
+        return &packet_at(chunk->rows[0]) + (threadIdx.x % THREADS);
+    }
+
+    Packet<T> *const first_target;
+    const Packet<T> *source;
+};
+
+/* Like Sums, for chunks in halves and `Blocks` times 16 rows of B too: three of the four products
+ * of halves, on the tensor cores. */
+template <int Blocks, int Wide> class HalfSums {
+public:
+    INLINE void add_chunk(const Rows<float> (&a)[Blocks], Rows<float> b) {
+        const Halves<Side::LEFT> left[Blocks] = {a[0], a[1]};
+#pragma unroll
+        for (int strip = 0; strip < Wide; strip++) {
+            const Halves<Side::RIGHT> right(b.from(strip * STRIP, 0));
+#pragma unroll
+            for (int index = 0; index < 2 * Blocks; index++) {
+                add(sums[strip][index], left[index / 2], right, index % 2);
             }
         }
     }
 
     INLINE void retire(const Rows<float> (&target)[Blocks], int column) {
-        retire_fragments(sums, target, column);
+#pragma unroll
+        for (int strip = 0; strip < Wide; strip++) {
+            retire_fragments(sums[strip], target, column + (strip * STRIP));
+        }
     }
 
 private:
     static constexpr int STRIPS = PACKED_COLUMNS<float> / STRIP;
 
-    struct Halves {
+    /* 16 rows of a chunk. */
+    template <Side side> struct Halves {
         float high[STRIPS][4];
         float low[STRIPS][4];
+        float unscale[2][2]; /* of the lane's sums; on the left, only the first of each pair */
 
-        INLINE explicit Halves(Rows<float> rows) {
+        INLINE Halves(Rows<float> rows) {
 #pragma unroll
             for (int strip = 0; strip < STRIPS; strip++) {
-                load_fragment(high[strip], rows, strip * STRIP);
-                load_fragment(low[strip], rows, (strip * STRIP) + (STRIP / 2));
+                load_fragment<side>(high[strip], rows, strip * STRIP);
+                load_fragment<side>(low[strip], rows, (strip * STRIP) + (STRIP / 2));
+            }
+#pragma unroll
+            for (int index = 0; index < 4; index++) {
+                const int row = side == Side::LEFT ? place_in_fragment(0, index).row
+                                                   : place_in_fragment(index / 2, index % 2).column;
+                unscale[index / 2][index % 2] = rows[row][PACKED_COLUMNS<float>];
             }
         }
     };
 
-    INLINE static float unscale(Rows<float> rows, int row) {
-        return rows[row][PACKED_COLUMNS<float>];
-    }
-
-    INLINE static void multiply(float (&part)[4], const float (&a)[STRIPS][4],
-                                const float (&b)[STRIPS][4], int side) {
+    /* The tensor cores round toward zero, so each chunk starts afresh, its small products first. */
+    INLINE static void add(float (&sums)[4], const Halves<Side::LEFT> &left,
+                           const Halves<Side::RIGHT> &right, int half) {
+        float part[4] = {};
+        multiply(part, left.low, right.high, half);
+        multiply(part, left.high, right.low, half);
+        multiply(part, left.high, right.high, half);
 #pragma unroll
-        for (int strip = 0; strip < STRIPS; strip++) {
-            multiply_halves(part, a[strip], b[strip][side], b[strip][side + 2]);
+        for (int element = 0; element < 4; element++) {
+            sums[element] = fma(part[element] * left.unscale[element / 2][0],
+                                right.unscale[half][element % 2], sums[element]);
         }
     }
 
-    float sums[2 * Blocks][4] = {};
+    INLINE static void multiply(float (&part)[4], const float (&a)[STRIPS][4],
+                                const float (&b)[STRIPS][4], int half) {
+#pragma unroll
+        for (int strip = 0; strip < STRIPS; strip++) {
+            multiply_halves(part, a[strip], &b[strip][2 * half]);
+        }
+    }
+
+    float sums[Wide][2 * Blocks][4] = {};
 };
 
 #endif

@@ -4,7 +4,11 @@
  * Tile (i, j) is one task, which subtracts X(i, k) L(j, k)^T for all k < j and then substitutes
  * with L(j, j). Each row of tiles counts those that it has finished. A task consumes them as they
  * appear, so later columns do their sums while earlier ones are still being solved: the look-ahead
- * is as deep as there are blocks. When a tile arrives changes no bit of the result. */
+ * is as deep as there are blocks. When a tile arrives changes no bit of the result.
+ *
+ * The time of a short panel is that of the chain from each column to the next. A tile on that chain
+ * does not wait to be finished: each strip goes on through mailboxes, straight from the registers
+ * in which it was solved. */
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PANEL_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PANEL_CUH
 
@@ -58,6 +62,57 @@ INLINE void publish(int *counter) {
     }
 }
 
+/* A tile of mailboxes, or none. Those of neighbouring rows are neighbours. */
+template <class T> struct Mail {
+    static constexpr int PACKETS = STRIP / PACKET<T>;
+    Packet<T> *first;
+
+    INLINE explicit operator bool() const { return first != nullptr; }
+
+    INLINE void send(int strip, int row, const T (&values)[STRIP]) const {
+#pragma unroll
+        for (int index = 0; index < PACKETS; index++) {
+            post(mailbox(strip, row) + (index * TILE_ORDER), packet_of(values, index * PACKET<T>));
+        }
+    }
+
+    /* For a whole warp. Rows above `first_row` were not sent, and get a copy of that one. */
+    INLINE void receive(int strip, int row, int first_row, SharedTile<T> &shared) const {
+        Inbox<T, PACKETS, TILE_ORDER>().collect(
+            mailbox(strip, max(row, first_row)), [&](int index, Packet<T> packet) {
+                packet_at(&shared[row][(strip * STRIP) + (index * PACKET<T>)]) = packet;
+            });
+    }
+
+    INLINE Packet<T> *mailbox(int strip, int row) const {
+        return &first[(strip * PACKETS * TILE_ORDER) + row];
+    }
+};
+
+/* A whole block's way to receive a strip. */
+template <class T> class StripInbox {
+public:
+    INLINE void look(Mail<T> mail, int strip) { inbox.look(own_mailbox(mail, strip)); }
+
+    /* Ends with a barrier. */
+    INLINE void collect(Mail<T> mail, int strip, Rows<T> target) {
+        T *first = &target[thread_index() % TILE_ORDER][thread_index() / TILE_ORDER * PACKET<T>];
+        inbox.collect(own_mailbox(mail, strip), [&](int index, Packet<T> packet) {
+            packet_at(&first[index * AT_ONCE * PACKET<T>]) = packet;
+        });
+        __syncthreads();
+    }
+
+private:
+    static constexpr int AT_ONCE = TILE_THREADS / TILE_ORDER;
+
+    INLINE static Packet<T> *own_mailbox(Mail<T> mail, int strip) {
+        return mail.mailbox(strip, 0) + thread_index();
+    }
+
+    Inbox<T, Mail<T>::PACKETS / AT_ONCE, TILE_THREADS> inbox;
+};
+
 /* When the whole block sums, a warp takes one strip of half the rows. */
 template <class T> struct WarpRows {
     Rows<T> blocks[2];
@@ -85,12 +140,12 @@ INLINE void sweep_strips(Memory &memory, Rows<T> solved, int columns, Part part,
             const Rows<T> own[1] = {solved.from(row, 0)};
             const Rows<T> other = rows_of(memory.triangle).from(next, 0);
             Sums<T, 1> sums;
-#pragma unroll 1
-            for (int k = 0; k < next; k += STRIP) {
-                if (k == column) {
-                    take_over<TILE_THREADS>();
-                }
-                sums.add_strip(own, other, k);
+            add_strips(sums, own, other, column);
+            if (part == WHOLE) {
+                sums.add_late_strip(own, other, column, take_over<TILE_THREADS>);
+            } else {
+                take_over<TILE_THREADS>();
+                sums.add_strip(own, other, column);
             }
             sums.retire({rows_of(memory.tile).from(row, 0)}, next);
         } else {

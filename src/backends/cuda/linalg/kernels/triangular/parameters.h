@@ -13,8 +13,8 @@ enum {
     TILE_THREADS = 256,
     /* The block moves this much of each of a tile's rows at a time. */
     CHUNK_BYTES = 256,
-    SOLVE_PANEL_SHARED_BYTES_F32 = 87040,
-    SOLVE_PANEL_SHARED_BYTES_F64 = 68608,
+    SOLVE_PANEL_SHARED_BYTES_F32 = 97280,
+    SOLVE_PANEL_SHARED_BYTES_F64 = 87040,
     FACTOR_PANEL_SHARED_BYTES_F32 = 91136,
     FACTOR_PANEL_SHARED_BYTES_F64 = 89088,
     /* A packed chunk holds this much of each of a tile's rows. */
@@ -24,8 +24,7 @@ enum {
     COUNTER_BYTES = 32,
     /* The largest cluster that every Hopper GPU can place. */
     LARGEST_TEAM = 8,
-    /* The largest order at which a matrix has one lane of a warp for each row. */
-    SMALL_ORDER = 32,
+
     SMALL_THREADS = 128,
     RESIDENT_MOST_THREADS = 256
 };
@@ -95,7 +94,8 @@ typedef struct triangular_system {
     bool unit_diagonal;
 } triangular_system;
 
-/* In solve_panel, a chain is TILE_ORDER right-hand sides, with a counter for its signal. In
+/* In solve_panel, a chain is TILE_ORDER right-hand sides, whose signals are a counter and a tile of
+ * mailboxes for each step but the last. In
  * solve_vector it is one right-hand side, with a mailbox for each unknown. In both, a step is
  * TILE_ORDER unknowns for each block of the team. */
 typedef struct solve_parameters {

@@ -36,8 +36,10 @@ template <class T> INLINE Root<T> root_of(T pivot) {
 }
 
 /* The time is that of the chain from pivot to pivot. To keep shuffles out of it, every lane forms
- * the next pivot from two values that travel while the root is being taken. */
+ * the next pivot from two values that travel while the root is being taken. The rest of a
+ * column goes through shared memory, for a block's first four warps. */
 template <int Lanes, class T, int Columns> INLINE T factor_quickly(T (&row)[Columns], T diagonal) {
+    __shared__ __align__(16) T columns[4][2][WARP_LANES];
     const int lane = lane_index() % Lanes;
     T pivot = __shfl_sync(ALL_LANES, diagonal, 0, Lanes);
     T own_root = 1;
@@ -55,9 +57,18 @@ template <int Lanes, class T, int Columns> INLINE T factor_quickly(T (&row)[Colu
             row[column + 1] = fma(-solved, multiplier, row[column + 1]);
             squares = fma(solved, solved, squares);
         }
+        if (column + 2 < Columns) {
+            T *const shared = &columns[warp_index()][column % 2][lane_index() - lane];
+            shared[lane] = solved;
+            __syncwarp();
 #pragma unroll
-        for (int later = column + 2; later < Columns; later++) {
-            row[later] = fma(-solved, __shfl_sync(ALL_LANES, solved, later, Lanes), row[later]);
+            for (int first = 0; first < Columns; first += PACKET<T>) {
+                const Packet<T> others = packet_at(&shared[first]);
+#pragma unroll
+                for (int later = max(first, column + 2); later < first + PACKET<T>; later++) {
+                    row[later] = fma(-solved, others.at[later - first], row[later]);
+                }
+            }
         }
         own_root = lane == column ? root.value : own_root;
         row[column] = lane == column ? root.reciprocal : solved;

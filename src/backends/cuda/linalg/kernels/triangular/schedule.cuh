@@ -21,7 +21,6 @@ struct Cluster {
         if (size() == 1) {
             __syncthreads();
         } else {
-            __syncwarp();
             asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::
                              : "memory");
         }
@@ -121,24 +120,45 @@ template <class T> INLINE void post(Packet<T> *mailbox, Packet<T> packet) {
     store_relaxed(mailbox, toggled<T>(bits));
 }
 
-/* Waits for `Count` mailboxes that lie `stride` apart. */
-template <class T, int Count>
-INLINE void collect(Packet<T> (&packets)[Count], const Packet<T> *mailbox, int stride) {
-    uint4 bits[Count];
-    spin_until([&] {
+/* What a lane has seen of `Count` mailboxes that lie `Stride` apart. */
+template <class T, int Count, int Stride> class Inbox {
+public:
+    /* Only starts the loads, so that a first look can travel while the warp does something else. */
+    INLINE void look(const Packet<T> *first) {
+#pragma unroll
+        for (int index = 0; index < Count; index++) {
+            bits[index] = load_relaxed(&first[index * Stride]);
+        }
+    }
+
+    /* For the whole warp. Calls use(index, packet) once all have been posted. */
+    template <class Use> INLINE void collect(const Packet<T> *first, Use use) {
+        if (!__all_sync(ALL_LANES, is_full())) {
+            spin_until([&] {
+                look(first);
+                return is_full();
+            });
+        }
+#pragma unroll
+        for (int index = 0; index < Count; index++) {
+            const uint4 plain = toggled<T>(bits[index]);
+            Packet<T> packet;
+            memcpy(&packet, &plain, sizeof packet);
+            use(index, packet);
+        }
+    }
+
+private:
+    INLINE bool is_full() const {
         unsigned least = 1;
 #pragma unroll
         for (int index = 0; index < Count; index++) {
-            bits[index] = load_relaxed(&mailbox[index * stride]);
             least = min(least, min(bits[index].y, bits[index].w));
         }
         return least != 0;
-    });
-#pragma unroll
-    for (int index = 0; index < Count; index++) {
-        bits[index] = toggled<T>(bits[index]);
     }
-    memcpy(packets, bits, sizeof bits);
-}
+
+    uint4 bits[Count] = {};
+};
 
 #endif

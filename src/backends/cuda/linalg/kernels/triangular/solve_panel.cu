@@ -1,5 +1,5 @@
 /* The triangular solve with many right-hand sides, as one launch in which tiles flow from block to
- * block; panel.cuh has the scheme. */
+ * block; panel.cuh has the scheme. Each tile goes by mail to the next in its row. */
 #include "backends/cuda/linalg/kernels/triangular/panel.cuh"
 
 namespace {
@@ -11,8 +11,9 @@ template <class T> struct alignas(16) PanelMemory {
     SharedTile<T> tile;
     union {
         T chunks[STAGES<T>][2][TILE_ORDER][CHUNK_COLUMNS<T> + PACKET<T>]; /* while summing */
-        SharedTile<T> triangle;                                           /* afterwards: L(j, j) */
+        SharedTile<T> triangle; /* afterwards: L(j, j - 1), and then L(j, j) */
     };
+    T strips[2][TILE_ORDER][STRIP + PACKET<T>]; /* of X(i, j - 1), in turn */
 };
 static_assert(sizeof(PanelMemory<float>) == SOLVE_PANEL_SHARED_BYTES_F32);
 static_assert(sizeof(PanelMemory<double>) == SOLVE_PANEL_SHARED_BYTES_F64);
@@ -101,44 +102,97 @@ template <class T> INLINE void divide_strip(T *row, Rows<T> triangle) {
     }
 }
 
-template <class T> INLINE void solve_tile(PanelMemory<T> &memory, int columns, bool inverted) {
+/* Subtracts X(i, j - 1) L(j, j - 1)^T as the strips of X arrive, and ends with a barrier. */
+template <class T>
+INLINE void subtract_neighbour(PanelMemory<T> &memory, Mail<T> mail, const Tile<T> &neighbour) {
+    StripInbox<T> inbox;
+    inbox.look(mail, 0);
+    TileLoad<T>(neighbour).finish(memory.triangle);
+    Sums<T, 2> sums;
+#pragma unroll 1
+    for (int strip = 0; strip < TILE_STRIPS; strip++) {
+        const Rows<T> own = rows_of(memory.strips[strip % 2]);
+        inbox.collect(mail, strip, own);
+        if (strip + 1 < TILE_STRIPS) {
+            inbox.look(mail, strip + 1);
+        }
+        sums.add_strip(WarpRows<T>(own).blocks,
+                       rows_of(memory.triangle).from(WarpRows<T>::column(), strip * STRIP), 0);
+    }
+    sums.retire(WarpRows<T>(rows_of(memory.tile)).blocks, WarpRows<T>::column());
+    __syncthreads();
+}
+
+/* Two warps substitute, a thread to a row. A third calls `meanwhile()` during the last strip. */
+template <class T, class Meanwhile>
+INLINE void solve_tile(PanelMemory<T> &memory, int columns, bool inverted, Mail<T> outbox,
+                       Meanwhile meanwhile) {
+    constexpr int WARPS = TILE_ORDER / WARP_LANES;
     sweep_strips(memory, rows_of(memory.tile), columns, WHOLE, [&](int warp, int strip) {
         const int column = strip * STRIP;
-        const Rows<T> triangle = rows_of(memory.triangle).from(column, column);
-        if (warp < TILE_ORDER / WARP_LANES) {
-            T *row = &memory.tile[thread_index()][column];
-            if (inverted) {
-                T values[STRIP];
-                substitute_strip(values, row, triangle);
-            } else {
-                divide_strip(row, triangle);
+        if (warp >= WARPS) {
+            hand_over<TILE_THREADS>();
+            if (warp == WARPS && column + STRIP >= columns) {
+                meanwhile();
             }
+            return;
+        }
+        const Rows<T> triangle = rows_of(memory.triangle).from(column, column);
+        T *row = &memory.tile[thread_index()][column];
+        T values[STRIP];
+        if (inverted) {
+            substitute_strip(values, row, triangle);
+        } else {
+            divide_strip(row, triangle);
+            load_row(values, row);
         }
         hand_over<TILE_THREADS>();
+        if (outbox) {
+            outbox.send(strip, thread_index(), values);
+        }
     });
 }
 
-template <class T> INLINE void solve_panel(const solve_parameters &solve) {
+template <class T> INLINE void run_task(const solve_parameters &solve, const Task<Block> &task) {
     auto &memory = dynamic_shared_memory<PanelMemory<T>>();
     const triangular_system &system = solve.system;
+    const int64_t matrix = task.chain / tile_count(system.x.matrix.rows);
+    const int64_t i = task.chain % tile_count(system.x.matrix.rows);
+    const int j = task.step;
+    const auto mail = [&](int tile) {
+        const int64_t offset = COUNTER_BYTES + bytes_of<T>(int64_t{tile} * TILE_ELEMENTS);
+        return Mail<T>{task.signals<Packet<T>>(solve.schedule, offset)};
+    };
+    int *counter = task.signals<int>(solve.schedule, 0);
+    const bool by_mail = counter != nullptr && j > 0;
+    Progress progress(counter, counter);
+    TileLoad<T> load(Tile<T>(system.b, matrix, i, j));
+    TileLoad<T> triangle(Tile<T>(system.a, matrix, j, j));
+    load.finish(memory.tile, static_cast<T>(system.alpha));
+    subtract_product(memory,
+                     {{system.x, matrix, i, 0}, {system.a, matrix, j, 0}, by_mail ? j - 1 : j},
+                     solve.split_products, progress);
+    if (by_mail) {
+        subtract_neighbour(memory, mail(j - 1), Tile<T>(system.a, matrix, j, j - 1));
+    }
+    const int order = tile_extent(system.a.matrix.rows, j);
+    const bool inverted =
+        finish_triangle(triangle, memory.triangle, system.unit_diagonal ? 0 : order);
+    solve_tile(memory, order, inverted, j + 1 < solve.schedule.steps ? mail(j) : Mail<T>{}, [&] {
+        /* The counter must rise in order, and the mail may have overtaken it. */
+        if (by_mail) {
+            await_count(counter, j);
+        }
+    });
+    store_tile(Tile<T>(system.x, matrix, i, j), memory.tile);
+    publish(counter);
+}
+
+template <class T> INLINE void solve_panel(const solve_parameters &solve) {
     follow_earlier_kernels();
     for (Task<Block> task; task.advance(solve.schedule);) {
-        const int64_t matrix = task.chain / tile_count(system.x.matrix.rows);
-        const int64_t i = task.chain % tile_count(system.x.matrix.rows);
-        const int j = task.step;
-        int *counter = task.signals<int>(solve.schedule, 0);
-        Progress progress(counter, counter);
-        TileLoad<T> load(Tile<T>(system.b, matrix, i, j));
-        TileLoad<T> triangle(Tile<T>(system.a, matrix, j, j));
-        load.finish(memory.tile, static_cast<T>(system.alpha));
-        subtract_product(memory, {{system.x, matrix, i, 0}, {system.a, matrix, j, 0}, j},
-                         solve.split_products, progress);
-        const int order = tile_extent(system.a.matrix.rows, j);
-        const bool inverted =
-            finish_triangle(triangle, memory.triangle, system.unit_diagonal ? 0 : order);
-        solve_tile(memory, order, inverted);
-        store_tile(Tile<T>(system.x, matrix, i, j), memory.tile);
-        publish(counter);
+        run_task<T>(solve, task);
+        __syncwarp();
     }
 }
 

@@ -31,16 +31,17 @@ template <class T> struct Solution {
         const int index = (tile * TILE_PACKETS<T>)+(lane_index() % TILE_PACKETS<T>);
         const bool is_near = tile >= uniform(own - Cluster::rank());
         const int near_index = index - ((own - Cluster::rank()) * TILE_PACKETS<T>);
-        Packet<T> packet[1];
+        Packet<T> packet;
         if (is_near || far_mailboxes != nullptr) {
-            collect(packet, is_near ? &near_mailboxes[near_index] : &far_mailboxes[index], 0);
-            return packet[0];
+            Inbox<T, 1, 0>().collect(is_near ? &near_mailboxes[near_index] : &far_mailboxes[index],
+                                     [&](int, Packet<T> posted) { packet = posted; });
+            return packet;
         }
 #pragma unroll
         for (int element = 0; element < PACKET<T>; element++) {
-            packet[0].at[element] = first[((int64_t{index} * PACKET<T>)+element) * stride];
+            packet.at[element] = first[((int64_t{index} * PACKET<T>)+element) * stride];
         }
-        return packet[0];
+        return packet;
     }
 
     INLINE void set(Packet<T> packet) const {
@@ -200,6 +201,7 @@ template <class T> INLINE void solve_vector(const solve_parameters &solve) {
     Packet<T> *mailboxes = memory.mailboxes[0];
     follow_earlier_kernels();
     for (Task<Cluster> task;;) {
+        __syncwarp();
         Cluster::barrier();
         if (thread_index() < LARGEST_TEAM * TILE_PACKETS<T>) {
             mailboxes[thread_index()] = {};

@@ -11,9 +11,14 @@ INLINE Place place_in_fragment(int half, int element) {
             (8 * half) + (2 * (lane_index() % 4)) + (element % 2)};
 }
 
-/* 16 rows of 32 bytes, from `column` on, as the tensor cores take them. */
-INLINE void load_fragment(float (&fragment)[4], Rows<float> rows, int column) {
-    load_matrices(fragment, &rows[lane_index() % 16][column + (4 * (lane_index() / 16))]);
+enum class Side { LEFT, RIGHT };
+
+/* 16 rows of 32 bytes, from `column` on, as the tensor cores take them: one A, or two of B. */
+template <Side side> INLINE void load_fragment(float (&fragment)[4], Rows<float> rows, int column) {
+    const int low_bit = lane_index() / 8 % 2;
+    const int high_bit = lane_index() / 16;
+    const int row = (lane_index() % 8) + (8 * (side == Side::LEFT ? low_bit : high_bit));
+    load_matrices(fragment, &rows[row][column + (4 * (side == Side::LEFT ? high_bit : low_bit))]);
 }
 
 /* Subtracts the sums from the strip of `target` that starts at `column`, and zeroes them. */
@@ -50,7 +55,19 @@ public:
     INLINE void add_strip(const Rows<float> (&a)[Blocks], Rows<float> b, int column) {
 #pragma unroll
         for (int k = 0; k < STRIP; k += 4) {
-            add_four(a, b, column + k);
+            add_four(a, Right(b, column + k), column + k);
+        }
+    }
+
+    /* The same, for a strip of A that is there only after `await()`. B is loaded before. */
+    template <class Await>
+    INLINE void add_late_strip(const Rows<float> (&a)[Blocks], Rows<float> b, int column,
+                               Await await) {
+        const Right right[] = {{b, column}, {b, column + 4}, {b, column + 8}, {b, column + 12}};
+        await();
+#pragma unroll
+        for (int k = 0; k < STRIP; k += 4) {
+            add_four(a, right[k / 4], column + k);
         }
     }
 
@@ -79,19 +96,26 @@ private:
         }
     }
 
-    INLINE void add_four(const Rows<float> (&a)[Blocks], Rows<float> b, int column) {
-        Packet<float> right[4];
+    /* Four columns of the lane's rows of B. */
+    struct Right {
+        Packet<float> rows[4];
+
+        INLINE Right(Rows<float> b, int column) {
 #pragma unroll
-        for (int element = 0; element < 4; element++) {
-            right[element] = packet_at(&b[place(0, element).column][column]);
+            for (int element = 0; element < 4; element++) {
+                rows[element] = packet_at(&b[place(0, element).column][column]);
+            }
         }
+    };
+
+    INLINE void add_four(const Rows<float> (&a)[Blocks], const Right &right, int column) {
 #pragma unroll
         for (int half = 0; half < 2 * Blocks; half++) {
             const Packet<float> left = packet_at(&a[half / 2][place(half % 2, 0).row][column]);
 #pragma unroll
             for (int index = 0; index < 16; index++) {
                 float &sum = sums[half][index % 4];
-                sum = fma(left.at[index / 4], right[index % 4].at[index / 4], sum);
+                sum = fma(left.at[index / 4], right.rows[index % 4].at[index / 4], sum);
             }
         }
     }
@@ -119,6 +143,13 @@ public:
                 }
             }
         }
+    }
+
+    template <class Await>
+    INLINE void add_late_strip(const Rows<double> (&a)[Blocks], Rows<double> b, int column,
+                               Await await) {
+        await();
+        add_strip(a, b, column);
     }
 
     INLINE void retire(const Rows<double> (&target)[Blocks], int column) {
@@ -174,12 +205,12 @@ public:
     }
 
 private:
-    struct Fragment {
+    template <Side side> struct Fragment {
         float high[4];
         float low[4];
 
         INLINE Fragment(Rows<float> rows, int column) {
-            load_fragment(low, rows, column);
+            load_fragment<side>(low, rows, column);
 #pragma unroll
             for (int index = 0; index < 4; index++) {
                 /* Veltkamp's split. */
@@ -191,16 +222,16 @@ private:
 
     INLINE void add_eight(float (&large)[2 * Blocks][4], const Rows<float> (&a)[Blocks],
                           Rows<float> b, int column) {
-        const Fragment right(b, column);
+        const Fragment<Side::RIGHT> right(b, column);
 #pragma unroll
         for (int block = 0; block < Blocks; block++) {
-            const Fragment left(a[block], column);
+            const Fragment<Side::LEFT> left(a[block], column);
 #pragma unroll
-            for (int side = 0; side < 2; side++) {
-                const int half = (2 * block) + side;
-                multiply_fragments(small[half], left.low, right.high[side], right.high[side + 2]);
-                multiply_fragments(large[half], left.high, right.high[side], right.high[side + 2]);
-                multiply_fragments(small[half], left.high, right.low[side], right.low[side + 2]);
+            for (int half = 0; half < 2; half++) {
+                const int index = (2 * block) + half;
+                multiply_fragments(small[index], left.low, &right.high[2 * half]);
+                multiply_fragments(large[index], left.high, &right.high[2 * half]);
+                multiply_fragments(small[index], left.high, &right.low[2 * half]);
             }
         }
     }
