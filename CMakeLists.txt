@@ -70,9 +70,7 @@ endforeach()
 
 include(src/visibility/Visibility.cmake)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
-  add_subdirectory(src/cli)
-endif()
+add_subdirectory(src/cli)
 
 file(GLOB compat_lists CONFIGURE_DEPENDS compat/*/CMakeLists.txt)
 foreach(compat_list IN LISTS compat_lists)
@@ -82,9 +80,7 @@ endforeach()
 
 if(INGOT_DEVELOP)
   enable_testing()
-  foreach(folder examples bench tests)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+  add_subdirectory(tests)
 endif()

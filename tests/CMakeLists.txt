@@ -58,7 +58,7 @@ endforeach()
 # Unit tests look inside one room, and need no device.
 add_library(ingot_internals INTERFACE)
 target_include_directories(ingot_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(ingot_internals INTERFACE $<TARGET_NAME_IF_EXISTS:ingot_io> ingot_static)
+target_link_libraries(ingot_internals INTERFACE ingot_static)
 file(GLOB unit_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
 foreach(folder IN LISTS unit_folders)
   ingot_test_programs(${folder} ingot_internals programs)
@@ -66,6 +66,7 @@ foreach(folder IN LISTS unit_folders)
     ingot_add_test(${program} ${program})
   endforeach()
 endforeach()
+target_link_libraries(io_helpers PUBLIC ingot_io)
 
 # For scripts/check-ptx.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/test-sources)
