@@ -59,6 +59,22 @@ static void gemm_f64(void **state) {
     large_gemm(INGOT_F64, INGOT_PRECISION_DEFAULT);
 }
 
+/* Each multiprocessor of a GPU makes many tiles, so some warps read C while others multiply. */
+static void updates_of_many_tiles(void **state) {
+    (void)state;
+    for (int index = 0; index < 3; index++) {
+        const ingot_type types[] = {INGOT_F64, INGOT_F32, INGOT_F16};
+        product_case problem = plain_product(GEMM, types[index], by_device(300, 3000),
+                                             by_device(300, 4001), by_device(40, 200));
+        problem.family = &integer_family;
+        problem.alpha = -1;
+        problem.beta = 1;
+        problem.a = problem.b = problem.c = PADDED_ROWS;
+        check_product(problem);
+    }
+    assert_trials_passed();
+}
+
 static void syrk(void **state) {
     (void)state;
     random_state random = {1};
@@ -73,8 +89,13 @@ static void syrk(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gemm_f32), cmocka_unit_test(gemm_ieee), cmocka_unit_test(gemm_tf32),
-        cmocka_unit_test(gemm_f16), cmocka_unit_test(gemm_bf16), cmocka_unit_test(gemm_f64),
+        cmocka_unit_test(gemm_f32),
+        cmocka_unit_test(gemm_ieee),
+        cmocka_unit_test(gemm_tf32),
+        cmocka_unit_test(gemm_f16),
+        cmocka_unit_test(gemm_bf16),
+        cmocka_unit_test(gemm_f64),
+        cmocka_unit_test(updates_of_many_tiles),
         cmocka_unit_test(syrk),
     };
     return RUN_ON_DEVICE(tests);

@@ -124,8 +124,12 @@ static void expect_same(const operand *subject, const unsigned char *expected, c
             count++;
         }
     }
-    trial_fail("%s %s: %" PRId64 " elements, the first at data[%" PRId64 "]", subject->name, fault,
-               count, (first - origin) / size);
+    uint64_t bits[2] = {0};
+    memcpy(&bits[0], subject->memory + first, (size_t)size);
+    memcpy(&bits[1], expected + first, (size_t)size);
+    trial_fail("%s %s: %" PRId64 " elements, the first at data[%" PRId64 "], 0x%" PRIx64
+               " for 0x%" PRIx64,
+               subject->name, fault, count, (first - origin) / size, bits[0], bits[1]);
 }
 
 static bool run_once(ingot_status (*record)(const void *context), const void *context,

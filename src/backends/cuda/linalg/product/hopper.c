@@ -53,10 +53,16 @@ static ingot_status map_operand(const product_problem *problem, const tensor_ope
     return encode(matrices, map);
 }
 
-static bool can_map_output(const product_output *output) {
-    return output->type != INGOT_F64 && output->aligned && output->row_stride > 0 &&
-           output->batch_stride >= 0 &&
-           (output->beta == 0 || (output->beta == 1 && output->type == INGOT_F32));
+/* The copy engine stores whole packets, so it must keep off a row's end that is not one. */
+static int mapped_columns(const product_output *output) {
+    bool can_map = output->type != INGOT_F64 && output->aligned && output->row_stride > 0 &&
+                   output->batch_stride >= 0 &&
+                   (output->beta == 0 || (output->beta == 1 && output->type == INGOT_F32));
+    if (!can_map) {
+        return 0;
+    }
+    bool ragged = output->columns * ingot_type_size(output->type) % PACKET_BYTES != 0;
+    return ragged ? (int)output->columns : INT32_MAX;
 }
 
 static ingot_status map_output(const product_output *output, int64_t count, tensor_map *map) {
@@ -102,7 +108,7 @@ ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *proble
     hopper_parameters parameters = {.product = *product,
                                     .stairs = staircase_of(output, tiling),
                                     .cluster = tiling.cluster,
-                                    .mapped_output = can_map_output(output)};
+                                    .mapped_columns = mapped_columns(output)};
     for (int tread = 0; tread < parameters.stairs.treads; tread++) {
         parameters.tiles_per_matrix += (uint32_t)tread_length(&parameters.stairs, tread);
     }
@@ -111,7 +117,7 @@ ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *proble
     TRY(map_operand(problem, &product->a, output->rows, product->depth_bytes, &parameters.a_map));
     TRY(map_operand(problem, &product->b, output->columns, product->depth_bytes,
                     &parameters.b_map));
-    if (parameters.mapped_output) {
+    if (parameters.mapped_columns > 0) {
         TRY(map_output(output, matrices, &parameters.c_map));
     }
     int64_t clusters = min_i64(tiles, stream->hardware->multiprocessors / tiling.cluster);

@@ -110,8 +110,9 @@ DEVICE void store_blocks(char *row, const uint32_t (&pairs)[4]) {
                  : "memory");
 }
 
-// Lets the copy engine see what this thread has written to shared memory.
-DEVICE void publish_to_copy_engine() {
+// Puts this thread's reads and writes of shared memory before the copy engine's. A barrier alone
+// does not: an arrival can overtake a load that is still queued.
+DEVICE void fence_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 

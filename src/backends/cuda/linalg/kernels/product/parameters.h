@@ -209,7 +209,9 @@ typedef struct hopper_parameters {
     staircase stairs;
     uint32_t tiles_per_matrix;
     int cluster;
-    bool mapped_output; /* c_map is valid, and beta is 0, or 1 for an f32 output */
+    /* Tiles that end by this column are stored through c_map. Unless it is 0, beta is 0, or 1 for
+     * an f32 output. */
+    int mapped_columns;
 } hopper_parameters;
 
 #endif

@@ -224,7 +224,7 @@ DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
     if (thread_index() == 0) {
         map_prefetch(&p.a_map);
         map_prefetch(&p.b_map);
-        if (p.mapped_output) {
+        if (p.mapped_columns > 0) {
             map_prefetch(&p.c_map);
         }
         Ring<Columns> place = ring;

@@ -12,7 +12,7 @@ template <typename Shape> class WarpgroupEngine : public TensorEngine<float, Sha
 public:
     using Staged = char;
 
-    static DEVICE void publish() { publish_to_copy_engine(); }
+    static DEVICE void publish() { fence_copy_engine(); }
 
 protected:
     static constexpr int count = Shape::columns / 2;

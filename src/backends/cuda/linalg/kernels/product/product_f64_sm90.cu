@@ -104,6 +104,7 @@ template <int Columns> DEVICE void multiply(const hopper_parameters &p) {
             ring.await_full();
             multiply_step<Columns>(sums, &stage[warp_row * STEP_BYTES],
                                    &stage[A_BYTES + (warp_column * STEP_BYTES)]);
+            fence_copy_engine();
             __syncwarp();
             release(ring.empty(), 1);
         }

@@ -95,10 +95,11 @@ public:
     template <Method method, int Count>
     DEVICE void write_row(float (&sums)[Count], const Strip &strip) {
         const product_output &output = p_.product.output;
-        if (method != Method::half || !p_.mapped_output || output.type == INGOT_F32) {
+        const bool mapped = strip.column + (2 * Count) <= p_.mapped_columns;
+        if (method != Method::half || !mapped || output.type == INGOT_F32) {
             for_each_strip(sums, strip, output, [&](StripSums &of_strip, const Strip &at) {
                 if (method != Method::split || accept_strip(of_strip, p_.product, at)) {
-                    write<method>(of_strip, at);
+                    write<method>(of_strip, at, mapped);
                 }
             });
         } else if (output.type == INGOT_F16) {
@@ -109,9 +110,10 @@ public:
     }
 
 private:
-    template <Method method> DEVICE void write(const StripSums &sums, const Strip &strip) {
+    template <Method method>
+    DEVICE void write(const StripSums &sums, const Strip &strip, bool mapped) {
         const product_output &output = p_.product.output;
-        if (!p_.mapped_output ||
+        if (!mapped ||
             !within_diagonals(output, strip.row, strip.column, STRIP_ROWS, STRIP_COLUMNS)) {
             await_box_stores<0>();
             store_strip<method>(slabs_, sums, output, strip);
@@ -154,7 +156,7 @@ private:
         await_box_stores<1>();
         __syncwarp();
         fill(slab);
-        publish_to_copy_engine();
+        fence_copy_engine();
         __syncwarp();
         if (lane_index() == 0) {
             box_store({&p_.c_map, strip.column + offset, strip.row, strip.matrix},
