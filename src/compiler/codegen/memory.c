@@ -110,8 +110,8 @@ static bool stays_constant(const ir_function *function, const bool *constant,
     }
     if (ir_is(instruction->opcode, "select")) {
         ir_take_operand(&cursor);
-        return is_constant(function, constant, ir_last_word(ir_take_operand(&cursor))) &&
-               is_constant(function, constant, ir_last_word(ir_take_operand(&cursor)));
+        bool first = is_constant(function, constant, ir_last_word(ir_take_operand(&cursor)));
+        return first && is_constant(function, constant, ir_last_word(ir_take_operand(&cursor)));
     }
     if (ir_is(instruction->opcode, "phi") && ir_is(ir_take_word(&cursor), "ptr")) {
         for (ir_slice pair = ir_take_operand(&cursor); ir_starts_with(pair, "[");

@@ -29,6 +29,10 @@ static void make_inline(const declaration *function) {
 }
 
 static void rewrite_function(unit *self, declaration *function) {
+    if (function->body) {
+        rewrite_threadgroup_variables(self, function->body);
+        make_inline(function);
+    }
     token *keyword = find_specifier(function, "kernel");
     if (keyword) {
         keyword->replacement = "";
@@ -50,10 +54,6 @@ static void rewrite_function(unit *self, declaration *function) {
         for (token *t = after(function->parameters); t < function->head_end; t++) {
             t->replacement = is(t, "constant") ? "" : t->replacement;
         }
-    }
-    if (function->body) {
-        rewrite_threadgroup_variables(self, function->body);
-        make_inline(function);
     }
 }
 

@@ -58,7 +58,7 @@ static void combine(const part *lanes, int own, uint32_t *expected) {
 /* Reading an inactive lane gives no particular value. */
 static void check_moves(const part *lanes, int own, int step, const int32_t *results) {
     int width = lanes->width;
-    int half = width / 2;
+    int half = width == 4 ? 2 : 16;
     const int sources[FUNCTION_COUNT] = {[BROADCAST] = step,
                                          [SHUFFLE] = ((3 * own) + step) % width,
                                          [ACROSS] = own ^ step,

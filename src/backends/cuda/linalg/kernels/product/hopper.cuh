@@ -36,17 +36,21 @@ DEVICE void barrier_arrive(uint32_t barrier, int rank) {
                  : "memory");
 }
 
-DEVICE void barrier_wait(uint32_t barrier, uint32_t parity) {
+DEVICE bool barrier_try(uint32_t barrier, uint32_t parity) {
     uint32_t done = 0;
-    while (done == 0) {
-        asm volatile("{\n"
-                     ".reg .pred done;\n"
-                     "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
-                     "selp.u32 %0, 1, 0, done;\n"
-                     "}"
-                     : "=r"(done)
-                     : "r"(barrier), "r"(parity)
-                     : "memory");
+    asm volatile("{\n"
+                 ".reg .pred done;\n"
+                 "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
+                 "selp.u32 %0, 1, 0, done;\n"
+                 "}"
+                 : "=r"(done)
+                 : "r"(barrier), "r"(parity)
+                 : "memory");
+    return done != 0;
+}
+
+DEVICE void barrier_wait(uint32_t barrier, uint32_t parity) {
+    while (!barrier_try(barrier, parity)) {
     }
 }
 

@@ -30,8 +30,9 @@ protected:
     }
 
     template <int Lines, typename Source> static DEVICE int places_apart(const Source &loader) {
-        return STEP_BYTES * (loader.along() ? Source::template pass<Shape::depth>
-                                            : Source::template pass<Lines>);
+        constexpr int along = Source::template pass<Shape::depth>;
+        constexpr int across = Source::template pass<Lines>;
+        return STEP_BYTES * (loader.along() ? along : across);
     }
 
     // The compiler can keep a value that comes from one lane in a uniform register.

@@ -17,7 +17,7 @@ DEVICE const pack_job &job_of(const pack_parameters &p, uint32_t &block) {
 template <typename Bits> DEVICE void copy(const pack_parameters &p) {
     constexpr int side = COPY_DEPTH;
     using Word = std::conditional_t<sizeof(Bits) == 8, uint64_t, uint32_t>;
-    constexpr int per_word = sizeof(Word) / sizeof(Bits);
+    constexpr int per_word = sizeof(Bits) == 2 ? 2 : 1;
     constexpr int pass = COPY_THREADS / side;
     __shared__ union {
         Bits elements[side][side + per_word];

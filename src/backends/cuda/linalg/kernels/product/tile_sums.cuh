@@ -45,7 +45,8 @@ template <typename Shape, typename Sum> DEVICE void add_teams(Sum *tile) {
 DEVICE void recompute_not_finite(float *tile, int pitch, Corner<float> a, Corner<float> b,
                                  int64_t depth, const direct_parameters &p) {
     const int across = (b.lines + 3) / 4;
-    for (int block = thread_index(); block / across * 4 < a.lines; block += blockDim.x) {
+    const auto threads = static_cast<int>(blockDim.x);
+    for (int block = thread_index(); block / across * 4 < a.lines; block += threads) {
         const int row = block / across * 4;
         const int column = block % across * 4;
         float *corner = &tile[(row * pitch) + column];
