@@ -35,7 +35,9 @@ ingot_status cuda_read_hardware(CUdevice gpu, cuda_hardware *hardware) {
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &hardware->multiprocessors},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &hardware->shared_bytes_per_block},
-        {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &hardware->l2_bytes}};
+        {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &hardware->l2_bytes},
+        {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, &hardware->memory_kilohertz},
+        {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, &hardware->memory_bus_bits}};
     for (int i = 0; i < COUNT_OF(figures); i++) {
         TRY(CUDA_CALL(cuDeviceGetAttribute, figures[i].value, figures[i].attribute, gpu));
     }

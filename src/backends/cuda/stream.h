@@ -11,6 +11,8 @@ typedef struct cuda_hardware {
     int multiprocessors;
     int shared_bytes_per_block; /* the most that a kernel can opt into */
     int l2_bytes;
+    int memory_kilohertz;
+    int memory_bus_bits;
     /* Whether to use code for sm_90a. INGOT_CUDA_PORTABLE=1 turns it off, to test the rest. */
     bool hopper;
 } cuda_hardware;

@@ -6,18 +6,27 @@
 
 typedef struct launch_cost {
     double launch;
-    double memory_rate;   /* bytes a nanosecond, for each multiprocessor */
+    double memory_share;  /* of the bus's rate */
     double slices;        /* to add them up at all */
     double slice_work;    /* and for each tile, as a multiple of storing it */
-    double cluster_reach; /* the share of the multiprocessors that larger clusters can fill */
+    double cluster_reach; /* the share of the multiprocessors that are in whole groups */
     double imbalance;     /* how much of an uneven last round the memory's speed does not hide */
+    double spill;         /* further passes over what a stream cannot leave in the cache */
 } launch_cost;
 
-static const launch_cost common_cost = {1950, 31, 564, 0.0912, 0.911, 0.15};
-static const stream_cost combine_cost = {1980, 1.8};
+enum {
+    SLOWEST_BUS_RATE = 100, /* bytes a nanosecond */
+    /* A cluster runs within a group of this many multiprocessors. */
+    GROUP_MULTIPROCESSORS = 16
+};
+
+static const launch_cost common_cost = {1370, 0.859, 892, 0.695, 0.91, 0.151, 0.603};
+static const stream_cost combine_cost = {2420, 1.63};
 
 static double memory_nanoseconds(const cuda_hardware *hardware, double bytes) {
-    return bytes / (common_cost.memory_rate * hardware->multiprocessors);
+    /* Two transfers a cycle. A GPU that shares the host's memory may report nothing. */
+    double bus_rate = 2e-6 * hardware->memory_kilohertz * hardware->memory_bus_bits / 8;
+    return bytes / (common_cost.memory_share * fmax(bus_rate, SLOWEST_BUS_RATE));
 }
 
 /* Limits on one piece of work overlap, but never perfectly. */
@@ -54,21 +63,33 @@ static double traffic_bytes(const product_problem *problem) {
            (passes * (double)(wanted_tiles(problem, 1, 1) * ingot_type_size(output->type)));
 }
 
+/* The blocks of the busiest multiprocessor. */
+static double busiest_share(const cuda_hardware *hardware, double blocks, int slices) {
+    if (slices <= 2) {
+        return ceil(blocks / hardware->multiprocessors);
+    }
+    double groups = hardware->multiprocessors * common_cost.cluster_reach / GROUP_MULTIPROCESSORS;
+    return ceil(ceil(blocks / slices / groups) * slices / GROUP_MULTIPROCESSORS);
+}
+
 static double tiles_nanoseconds(const planner *choice, const product_plan *plan,
                                 const tile_launch *launch) {
     const tile_cost *cost = launch->cost;
     double blocks = (double)(launch->tiles * plan->parts * plan->slices);
     double even_share = blocks / choice->hardware->multiprocessors;
-    double share = ceil(plan->slices > 2 ? even_share / common_cost.cluster_reach : even_share);
+    double share = busiest_share(choice->hardware, blocks, plan->slices);
     double steps = (double)plan->slice_depth / (double)launch->step;
+    double together = fmax(launch->steps_together, 1);
+    double awaited = ceil(steps / together) * together;
     double loose_step = launch->loose_share * cost->loose_step;
     double loose_store =
         plan->parts > 1 || choice->problem->output.aligned ? 0 : cost->loose_store / plan->slices;
     double tile_work = cost->tile_work * (plan->slices > 1 ? 1 + common_cost.slice_work : 1);
 
     double work = share * (tile_work + loose_store + (steps * (cost->step_work + loose_step)));
-    double latency = ceil(share / launch->resident) * (cost->tile_latency + loose_store +
-                                                       (steps * (cost->step_latency + loose_step)));
+    double latency =
+        ceil(share / launch->resident) *
+        (cost->tile_latency + loose_store + (awaited * (cost->step_latency + loose_step)));
     double waste = launch->waste + (common_cost.imbalance * (1 - (even_share / share)));
     double memory = memory_nanoseconds(choice->hardware, choice->traffic_bytes * (1 + waste));
     return common_cost.launch + (plan->slices > 1 ? common_cost.slices : 0) +
@@ -76,7 +97,9 @@ static double tiles_nanoseconds(const planner *choice, const product_plan *plan,
 }
 
 double stream_nanoseconds(const cuda_hardware *hardware, const stream_cost *cost, int64_t bytes) {
-    return cost->latency + memory_nanoseconds(hardware, cost->passes * (double)bytes);
+    double spilled = (double)max_i64(bytes - (hardware->l2_bytes / 2), 0);
+    return cost->latency + memory_nanoseconds(hardware, (cost->passes * (double)bytes) +
+                                                            (common_cost.spill * spilled));
 }
 
 planner planner_for(const cuda_hardware *hardware, const product_problem *problem,
@@ -107,7 +130,7 @@ void offer_launch(planner *choice, product_plan plan, const tile_launch *launch)
 static int64_t more_cuts(const planner *choice, const tile_launch *launch, int64_t cuts,
                          int64_t blocks) {
     int64_t room = (int64_t)choice->hardware->multiprocessors * launch->resident;
-    int64_t next = cuts < 4 ? cuts + 1 : 2 * cuts;
+    int64_t next = cuts < MOST_SLICES ? cuts + 1 : 2 * cuts;
     if (next * blocks > room && (cuts + 1) * blocks <= room) {
         next = room / blocks;
     }

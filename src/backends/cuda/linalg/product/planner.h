@@ -1,8 +1,8 @@
 /* Choosing a plan. Each path offers its kernels with their costs, and the quickest wins.
  *
- * The costs are nanoseconds on Hopper, fitted to timings of the plans of random
- * shapes; other GPUs differ by their number of multiprocessors alone. Only the order of the
- * estimates matters. */
+ * The costs are nanoseconds on an H100, fitted to timings of the plans of many shapes; other GPUs
+ * differ by their number of multiprocessors, their cache and their memory's rate alone. Only the
+ * order of the estimates matters. */
 #ifndef INGOT_BACKENDS_CUDA_LINALG_PRODUCT_PLANNER_H
 #define INGOT_BACKENDS_CUDA_LINALG_PRODUCT_PLANNER_H
 
@@ -33,6 +33,7 @@ typedef struct tile_launch {
     const tile_cost *cost;
     int64_t tiles; /* of one slice of one part */
     int64_t step;
+    int steps_together;     /* whose loads are in flight at once, if several */
     int resident;           /* tiles that a multiprocessor works on at once */
     double loose_share;     /* of each step's elements */
     int64_t part_workspace; /* that each part needs, besides its sums */

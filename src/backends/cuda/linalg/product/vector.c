@@ -10,6 +10,7 @@ typedef struct vector_layout {
     int threads;
     int64_t block_rows;
     int64_t step; /* the depth that a block covers with one load by each thread */
+    int steps_together;
 } vector_layout;
 
 #define NAMES(form) {[INGOT_F16] = form "_f16", form "_bf16", form "_f32", form "_f64"}
@@ -23,12 +24,12 @@ typedef struct vector_cost {
 } vector_cost;
 
 /* Down and across, by reader. */
-static const vector_cost vector_costs[2][3] = {{{{126, 606, 183, 191, 10, 19}, 11, 50},
-                                                {{90, 9.9, 94, 1040, 33, 149}, 140, 17},
-                                                {{215, 88, 123, 554, 11, 11}, 90, 49}},
-                                               {{{92, 626, 157, 1410, 10, 8.6}, 4.5, 17},
-                                                {{132, 564, 514, 403, 53, 6.5}, 1.6, 25},
-                                                {{301, 516, 715, 1020, 9.9, 7.7}, 3.2, 44}}};
+static const vector_cost vector_costs[2][3] = {{{{134, 37, 153, 1060, 100, 167}, 113, 23.5},
+                                                {{99, 399, 106, 794, 44.1, 201}, 3.92, 19.1},
+                                                {{143, 158, 130, 1450, 55.3, 183}, 72.5, 25.8}},
+                                               {{{67.7, 599, 121, 1170, 100, 45.4}, 3.63, 10.1},
+                                                {{98.7, 561, 436, 776, 126, 44.4}, 2.57, 23.8},
+                                                {{263, 538, 541, 1350, 91.9, 24.2}, 2.82, 28.9}}};
 
 static vector_reader reader_of(const product_problem *problem) {
     const product_operand *a = &problem->a;
@@ -55,11 +56,12 @@ static vector_layout layout_of(const product_problem *problem, int lanes_log2) {
                                .block_rows = (int64_t)ACROSS_ROWS * (ACROSS_THREADS >> lanes_log2),
                                .step = packet << lanes_log2};
     }
-    return (vector_layout){.kernel = down[reader][problem->type],
-                           .threads = DOWN_THREADS,
-                           .block_rows = (reader == READ_NARROW ? DOWN_NARROW_ROWS : packet)
-                                         << lanes_log2,
-                           .step = DOWN_THREADS >> lanes_log2};
+    return (vector_layout){
+        .kernel = down[reader][problem->type],
+        .threads = DOWN_THREADS,
+        .block_rows = (reader == READ_NARROW ? DOWN_NARROW_ROWS : packet) << lanes_log2,
+        .step = DOWN_THREADS >> lanes_log2,
+        .steps_together = reader == READ_ALIGNED ? DOWN_ALIGNED_ROUNDS : DOWN_ROUNDS};
 }
 
 static ingot_status run_vector(cuda_stream *stream, const product_problem *problem,
@@ -98,6 +100,7 @@ void offer_vector_plans(planner *choice) {
         tile_launch launch = {.cost = &tile,
                               .tiles = wanted_tiles(problem, layout.block_rows, 1),
                               .step = layout.step,
+                              .steps_together = layout.steps_together,
                               .resident = VECTOR_RESIDENT_THREADS / layout.threads,
                               .loose_share =
                                   problem->type == INGOT_F16 || problem->type == INGOT_BF16,

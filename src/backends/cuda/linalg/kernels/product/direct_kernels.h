@@ -5,7 +5,8 @@
 /* X(engine, type, a tile's rows and columns, the depth of a step, a warp's rows and columns, teams
  * of warps that share out each step, blocks that fit a multiprocessor) */
 #define PORTABLE_DIRECT_KERNELS(X)           \
-    X(fma, f32, 128, 128, 16, 64, 64, 1, 2)  \
+    X(fma, f32, 128, 256, 16, 64, 64, 1, 1)  \
+    X(fma, f32, 128, 128, 8, 64, 32, 1, 2)   \
     X(fma, f32, 64, 64, 16, 32, 32, 1, 5)    \
     X(fma, f32, 32, 32, 32, 32, 16, 4, 3)    \
     X(fma, f32, 16, 16, 16, 16, 16, 1, 32)   \
@@ -22,7 +23,8 @@
     X(planes, f32, 128, 128, 32, 16, 128, 1, 1) \
     X(planes, f32, 128, 64, 32, 16, 64, 1, 1)   \
     X(planes, f32, 64, 64, 32, 16, 64, 1, 2)    \
-    X(wgmma, half, 128, 128, 32, 16, 128, 1, 2)
+    X(wgmma, half, 128, 128, 32, 16, 128, 1, 2) \
+    X(wgmma, half, 64, 64, 64, 16, 64, 1, 4)
 
 /* Rows in shared memory are padded by this many elements, which spreads them over the banks. */
 enum { FMA_PAD = 4, DMMA_PAD = 4, MMA_PAD = 8, SUMS_PAD = 8 };

@@ -353,11 +353,11 @@ template <typename Sum> DEVICE void combine(const combine_parameters &p) {
 #define KERNELS(T, name)                                                             \
     KERNEL(across, ACROSS_THREADS, Narrow<T>, sizeof(T) == 4 ? 6 : 3, narrow_##name) \
     KERNEL(across, ACROSS_THREADS, Aligned<T>, 2, aligned_##name)                    \
-    KERNEL(down, DOWN_THREADS, Narrow<T>, 4, narrow_##name)                          \
-    KERNEL(down, DOWN_THREADS, Aligned<T>, 6, aligned_##name)
+    KERNEL(down, DOWN_THREADS, Narrow<T>, DOWN_ROUNDS, narrow_##name)                \
+    KERNEL(down, DOWN_THREADS, Aligned<T>, DOWN_ALIGNED_ROUNDS, aligned_##name)
 #define SHIFTED_KERNELS(T, name)                                  \
     KERNEL(across, ACROSS_THREADS, Shifted<T>, 1, shifted_##name) \
-    KERNEL(down, DOWN_THREADS, Shifted<T>, 4, shifted_##name)
+    KERNEL(down, DOWN_THREADS, Shifted<T>, DOWN_ROUNDS, shifted_##name)
 
 KERNELS(Half, f16)
 KERNELS(Bfloat, bf16)
