@@ -3,6 +3,7 @@
 #include "compiler/codegen/codegen.h"
 
 #include "base/status.h"
+#include "compiler/codegen/alignment.h"
 #include "compiler/codegen/passes.h"
 #include "compiler/kernel_abi.h"
 
@@ -153,8 +154,13 @@ static ingot_status lower_for_nvidia(ir_module *module) {
 
 static ingot_status lower_for_cpu(build *self, ir_module *module) {
     int64_t frame_bytes = 0;
+    TRY(ir_apply(module));
+    TRY(pass_keep_lanes_in_step(module, thread_of(module)));
     pass_unlock_group_atomics(module, thread_of(module));
     TRY(ir_apply(module));
+    for (int f = 0; f < module->function_count; f++) {
+        alignment_forget(module, &module->functions[f]);
+    }
     TRY(pass_mark_constant_loads(module));
     TRY(pass_make_regions(module, thread_of(module), self->request->max_threads_per_group,
                           &frame_bytes));
@@ -230,7 +236,7 @@ static ingot_status finish_for_nvidia(build *self) {
         text_append(&self->code->image, ptx.data, (size_t)(body - ptx.data));
         text_format(&self->code->image, ".maxntid %lld, 1, 1\n.minnctapersm 1\n",
                     (long long)self->request->max_threads_per_group);
-        text_add(&self->code->image, body);
+        alignment_guard_stores(body, &self->code->image);
         status = text_status(&self->code->image);
     } else if (status == INGOT_OK) {
         status = FAIL(INGOT_ERROR_COMPILE, "clang's PTX has no entry point");

@@ -75,6 +75,9 @@ ingot_status pass_join_products(ir_module *module, ir_function *thread);
 /* Has every thread run the initialisers of program-scope variables that did not fold away. */
 void pass_inline_initialisers(ir_module *module);
 
+/* For the CPU: adds stops where lanes seem to pass values through threadgroup memory. */
+ingot_status pass_keep_lanes_in_step(ir_module *module, ir_function *thread);
+
 /* For the CPU: one processor thread runs a whole group, so threadgroup atomics need no lock. */
 void pass_unlock_group_atomics(ir_module *module, ir_function *thread);
 

@@ -133,8 +133,28 @@ static void what_cannot_run_is_refused_with_its_cause(void **state) {
     ingot_library_close(library);
 }
 
+/* NVIDIA does not promise it. */
+static void lanes_that_plainly_meet_in_memory_run_in_step(void **state) {
+    (void)state;
+    if (!test_device_is_cpu()) {
+        print_message("only the CPU keeps lanes in step with no barrier\n");
+        skip();
+    }
+    uint32_t *sums = shared_alloc(65 * sizeof *sums);
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "pass_in_step"), one_group(64),
+                             INGOT_ARGS(ingot_buffer(sums))));
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "sum_in_step"), one_group(64),
+                             INGOT_ARGS(ingot_buffer(sums + 64))));
+    assert_ok(ingot_wait(test_queue));
+    for (int t = 0; t < 64; t++) {
+        assert_int_equal(sums[t], t < 32 ? 496 : 1520);
+    }
+    assert_int_equal(sums[64], 63 * 64 * 127 / 6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lanes_that_plainly_meet_in_memory_run_in_step),
         cmocka_unit_test(a_group_has_1024_threads_and_32_kilobytes),
         cmocka_unit_test(a_barrier_does_not_wait_for_threads_that_have_left),
         cmocka_unit_test(a_thread_keeps_its_values_across_barriers),

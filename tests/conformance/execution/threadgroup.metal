@@ -101,3 +101,33 @@ kernel void many_values(device uint *values, constant uint &rounds,
     threadgroup_barrier(mem_flags::mem_device);
     values[index] = value;
 }
+
+/* All lanes read a word, and the first then spoils it with no barrier between. */
+kernel void pass_in_step(device uint *seen, uint t [[thread_index_in_threadgroup]],
+                         uint lane [[thread_index_in_simdgroup]],
+                         uint simdgroup [[simdgroup_index_in_threadgroup]]) {
+    threadgroup uint words[2];
+    uint total = simd_sum(t);
+    if (lane == 31) {
+        words[simdgroup] = total;
+    }
+    simdgroup_barrier(mem_flags::mem_threadgroup);
+    seen[t] = words[simdgroup];
+    if (lane == 0) {
+        words[simdgroup] = 0;
+    }
+}
+
+/* The last steps of a reduction as CUDA taught them, with volatile in place of barriers. */
+kernel void sum_in_step(device uint *total, uint t [[thread_index_in_threadgroup]]) {
+    threadgroup uint partial[64];
+    partial[t] = t * t;
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    volatile threadgroup uint *shared = partial;
+    for (uint reach = 32; t < 32 && reach > 0; reach /= 2) {
+        shared[t] += shared[t + reach];
+    }
+    if (t == 0) {
+        *total = shared[0];
+    }
+}
