@@ -88,6 +88,29 @@ static void what_is_left_out_is_named(void **state) {
         "text.metal:2:38:", "ray tracing");
 }
 
+static void what_is_left_out_is_named_first_inside_an_initialiser(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"matmul2d_descriptor(8, 8, dynamic_length_v<int>, matmul2d_descriptor::mode::multiply)",
+         "Metal 4 tensors"},
+        {"tensor<device half, dextents<int, 1>, tensor_inline>(p, dextents<int, 1>(4))",
+         "Metal 4 tensors"},
+        {"raytracing::ray(float3(0), float3(1))", "ray tracing"},
+        {"gradient2d(float2(0), float2(1))", "sampling with gradients"},
+    };
+    for (int64_t i = 0; i < COUNT_OF(cases); i++) {
+        text source = {0};
+        text_format(&source,
+                    "#include <metal_tensor>\nusing namespace metal;\n"
+                    "kernel void k(device half *p) { auto made = %s; }",
+                    cases[i][0]);
+        assert_not_compiled(text_string(&source), "text.metal:3:", cases[i][1]);
+        assert_true(strstr(ingot_error_message(), cases[i][1]) <
+                    strchr(ingot_error_message(), '\n'));
+        text_free(&source);
+    }
+}
+
 static void overloads_that_address_spaces_alone_tell_apart_cannot_be_called(void **state) {
     (void)state;
     assert_not_compiled("int f(device int *p) { return 1; }\nint f(thread int *p) { return 2; }\n"
@@ -218,6 +241,7 @@ int main(void) {
         cmocka_unit_test(an_error_inside_the_library_points_at_the_call),
         cmocka_unit_test(a_large_source_s_bodies_are_checked_with_their_kernels),
         cmocka_unit_test(what_is_left_out_is_named),
+        cmocka_unit_test(what_is_left_out_is_named_first_inside_an_initialiser),
         cmocka_unit_test(overloads_that_address_spaces_alone_tell_apart_cannot_be_called),
         cmocka_unit_test(bad_parameters_are_refused),
         cmocka_unit_test(the_parser_refuses_what_clang_would_not_see),
