@@ -40,7 +40,8 @@ void function_make_private(ir_module *module, ir_function *function, const char 
                                  attributes, IR_PRINT(function_attributes(function)));
 }
 
-static bool has_attribute(const ir_module *module, const ir_function *function, const char *word) {
+bool function_has_attribute(const ir_module *module, const ir_function *function,
+                            const char *word) {
     ir_slice group = function_attributes(function);
     for (int i = 0; i < module->line_count; i++) {
         const char *cursor = module->lines[i];
@@ -111,12 +112,18 @@ static ingot_status drop_unreached(ir_module *module) {
 /* Address spaces are recovered, and threads are vectorised, only within one function. */
 ingot_status pass_select_functions(ir_module *module) {
     TRY(drop_unreached(module));
+    bool *repeated = ir_allocate(module, module->function_count, sizeof(bool));
+    if (!repeated) {
+        return FAIL_NO_MEMORY("a kernel's code");
+    }
+    TRY(find_repeated_functions(module, repeated));
     for (int f = 0; f < module->function_count; f++) {
         ir_function *function = &module->functions[f];
         if (!function->dropped &&
             !ir_is_one_of(function->name, INGOT_ABI_ENTRY " " THREAD_FUNCTION " __ingot_wait")) {
-            bool apart = has_attribute(module, function, "noinline");
-            function_make_private(module, function, apart ? "" : "alwaysinline");
+            const char *inlining = repeated[f] ? "noinline" : "alwaysinline";
+            bool apart = function_has_attribute(module, function, "noinline");
+            function_make_private(module, function, apart ? "" : inlining);
         }
     }
     return INGOT_OK;

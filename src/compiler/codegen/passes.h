@@ -25,8 +25,11 @@ typedef enum stop_kind {
 
 /* Before optimisation, while blocks are in the order of the source. */
 
-/* Drops the functions that the kernel does not reach, and has the rest inlined. */
+/* Drops the functions that the kernel does not reach, and has most of the rest inlined. */
 ingot_status pass_select_functions(ir_module *module);
+
+/* Marks the long functions of integers that would be inlined many times over. */
+ingot_status find_repeated_functions(ir_module *module, bool *repeated);
 
 /* Gives each stop its position, adds those of loops, and hands each thread its context. */
 ingot_status pass_place_stops(ir_module *module, target_kind target);
@@ -109,5 +112,6 @@ void function_add_parameters(ir_module *module, ir_function *function, const cha
 
 /* The group of its attributes, such as #3. */
 ir_slice function_attributes(const ir_function *function);
+bool function_has_attribute(const ir_module *module, const ir_function *function, const char *word);
 
 #endif

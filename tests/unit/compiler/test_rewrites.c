@@ -1,5 +1,9 @@
 #include "sandbox.h"
 
+#include "compiler/compiler.h"
+
+#include <string.h>
+
 static void metal_s_syntax_keeps_its_meaning(void **state) {
     (void)state;
     ingot_library *library = open_file(fixture_path("rewrites.metal"), NULL);
@@ -72,12 +76,44 @@ static void sources_call_each_other_and_keep_their_own_names(void **state) {
     set_clang_present(true);
 }
 
+static void long_integer_functions_are_not_copied_into_every_caller(void **state) {
+    (void)state;
+    static const char source[] =
+        "struct Wide { uint limbs[8]; };\n"
+        "Wide wide_product(Wide a, Wide b) {\n"
+        "  Wide c = {};\n"
+        "  for (int i = 0; i < 8; i++) { uint carry = 0;\n"
+        "    for (int j = 0; i + j < 8; j++) {\n"
+        "      for (int bit = 0; bit < 16; bit++) carry += (a.limbs[i] & 1 << bit) * b.limbs[j];\n"
+        "      carry += c.limbs[i + j]; c.limbs[i + j] = carry & 0xffff; carry >>= 16; } }\n"
+        "  return c; }\n"
+        "Wide cube(Wide a) { return wide_product(wide_product(a, a), a); }\n"
+        "kernel void power(device int *out) {\n"
+        "  Wide x = cube(cube(cube({{uint(out[0]) + 3}})));\n"
+        "  for (int i = 0; i < 3; i++) out[i] = x.limbs[i]; }\n";
+    ingot_library *library = NULL;
+    assert_ok(open_text(source, &library));
+    assert_ints(run_thread(library, "power", NULL), 0x7FBB, 0x7907, 0x6EF); /* 3 to the 27th */
+    ingot_library_close(library);
+
+    program *opened = NULL;
+    kernel_code code = {0};
+    assert_ok(program_open("wide.metal", false, source, sizeof source - 1,
+                           &(ingot_library_options){.size = sizeof(ingot_library_options)},
+                           &opened));
+    assert_ok(program_build(opened, 0, TARGET_PTX, NULL, &code));
+    assert_non_null(strstr(text_string(&code.image), "call.uni"));
+    text_free(&code.image);
+    program_close(opened);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(metal_s_syntax_keeps_its_meaning),
         cmocka_unit_test(a_constant_needs_a_value_only_if_it_is_read),
         cmocka_unit_test(odd_paths_values_and_line_endings_are_only_data),
         cmocka_unit_test(sources_call_each_other_and_keep_their_own_names),
+        cmocka_unit_test(long_integer_functions_are_not_copied_into_every_caller),
     };
     return RUN_IN_SANDBOX(tests);
 }
