@@ -41,7 +41,8 @@ function(ingot_room_sources target)
 endfunction()
 
 add_library(ingot_objects OBJECT)
-ingot_room_sources(ingot_objects base hostmath compiler backends/cpu backends/mirror runtime linalg)
+ingot_room_sources(ingot_objects base hostmath compiler check backends/cpu backends/mirror runtime
+                   linalg)
 target_sources(ingot_objects PRIVATE src/backends/all_backends.c)
 # These are vectorised and unrolled by hand. More of either only makes them larger.
 file(GLOB hostmath_kernels CONFIGURE_DEPENDS src/hostmath/kernels/*.c)
@@ -50,7 +51,7 @@ if(INGOT_SANITIZE)
 else()
   set_source_files_properties(${hostmath_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
 endif()
-target_include_directories(ingot_objects PRIVATE include src ${XXHASH_INCLUDE_DIR})
+target_include_directories(ingot_objects PRIVATE include src . ${XXHASH_INCLUDE_DIR})
 
 file(GLOB_RECURSE stdlib_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/stdlib stdlib/*)
 ingot_embed_table(ingot_objects embedded_stdlib ${PROJECT_SOURCE_DIR}/stdlib ${stdlib_files})

@@ -146,15 +146,14 @@ static kernel_case product(kernel_case self, ingot_type type) {
     return solved_by(self, row_times_column);
 }
 
-void cases_list(bool for_gpu, kernel_case cases[CASE_COUNT]) {
+void cases_list(int64_t side, kernel_case cases[CASE_COUNT]) {
     const family plain = FAMILY_PLAIN;
     const family together = FAMILY_SYNCHRONISING;
-    int64_t side = for_gpu ? 8192 : 2048;
     int64_t n = side * side;
 
     kernel_case histogram = linear("histogram", together, n, 16384, 256);
     histogram.counts = true;
-    int64_t body_count = for_gpu ? 65536 : 4096;
+    int64_t body_count = side == SIDE_FOR_GPU ? 65536 : 2 * side;
     kernel_case bodies = linear("bodies", plain, body_count, 256, 4 * body_count);
     bodies.inputs = bodies.outputs;
     bodies.operations = 20 * pow(bodies.n, 2);

@@ -23,8 +23,9 @@ typedef struct kernel_case {
 
 enum { CASE_COUNT = 12 };
 
-/* Sized to fill a GPU, or for a CPU. */
-void cases_list(bool for_gpu, kernel_case cases[CASE_COUNT]);
+/* Most have side x side elements. */
+enum { SIDE_FOR_GPU = 8192, SIDE_FOR_CPU = 2048, SIDE_FOR_SIMULATOR = 256 };
+void cases_list(int64_t side, kernel_case cases[CASE_COUNT]);
 
 int64_t case_input_bytes(const kernel_case *self);
 void case_draw_input(kernel_case *self);

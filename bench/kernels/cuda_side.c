@@ -6,7 +6,8 @@
 /* In kernels.cu. */
 const void *cuda_kernel(const char *name);
 
-const char peer_name[] = "nvcc";
+bool peer_simulates;
+const char *peer_name = "nvcc";
 const bool peer_is_gpu = true;
 
 typedef struct launch {

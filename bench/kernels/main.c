@@ -31,14 +31,19 @@ static bench_result finish(const runner *self, const kernel_case *task, double s
     return result;
 }
 
-/* A product of SIMD-group matrices races the same tiling on multiply-adds, also in Metal. */
-static void race(kernel_case *task) {
+typedef struct pairing {
+    const char *row_prefix;
+    const side_functions *own;
+    const side_functions *peer;
+    const char *peer_name;
+    const char *peer_suffix; /* of its kernel's name */
+} pairing;
+
+static void race(const char *name, kernel_case *task, const pairing *pair) {
     char twin[64];
-    snprintf(twin, sizeof twin, "%s_fma", task->name);
-    bool matrices = task->family == FAMILY_MATRICES;
-    runner sides[] = {
-        {.functions = &metal_side, .kernel = task->name},
-        {.functions = matrices ? &metal_side : &peer_side, .kernel = matrices ? twin : task->name}};
+    snprintf(twin, sizeof twin, "%s%s", task->name, pair->peer_suffix);
+    runner sides[] = {{.functions = pair->own, .kernel = task->name},
+                      {.functions = pair->peer, .kernel = twin}};
     int count = bench.no_peer ? 1 : 2;
     case_draw_input(task);
     for (int i = 0; i < count; i++) {
@@ -48,11 +53,11 @@ static void race(kernel_case *task) {
     }
     double seconds[2] = {0};
     bench_race((bench_side[]){{sample, &sides[0]}, {sample, &sides[1]}}, count, seconds);
-    bench_row row = {.name = task->name,
+    bench_row row = {.name = name,
                      .operations = task->operations,
                      .bytes = (double)(case_input_bytes(task) + (4 * task->outputs)),
                      .ingot = finish(&sides[0], task, seconds[0]),
-                     .peer_form = matrices ? "multiply-adds" : peer_name,
+                     .peer_form = pair->peer_name,
                      .tolerance = task->counts ? 0 : 1e-4};
     if (count == 2) {
         row.peer = finish(&sides[1], task, seconds[1]);
@@ -61,12 +66,15 @@ static void race(kernel_case *task) {
     free(task->input);
 }
 
-static void race_family(family chosen) {
+static void race_family(family chosen, const pairing *pair) {
     kernel_case cases[CASE_COUNT];
-    cases_list(peer_is_gpu, cases);
+    int64_t side = peer_simulates ? SIDE_FOR_SIMULATOR : SIDE_FOR_CPU;
+    cases_list(peer_is_gpu ? SIDE_FOR_GPU : side, cases);
     for (int i = 0; i < CASE_COUNT; i++) {
-        if (cases[i].family == chosen && bench_selected(cases[i].name)) {
-            race(&cases[i]);
+        char name[64];
+        snprintf(name, sizeof name, "%s%s", pair->row_prefix, cases[i].name);
+        if (cases[i].family == chosen && bench_selected(name)) {
+            race(name, &cases[i], pair);
         }
     }
 }
@@ -76,17 +84,28 @@ int main(int argc, char **argv) {
     if (!bench.list && !(metal_side_open(peer_is_gpu ? "cuda" : "cpu") && peer_side_open())) {
         return EXIT_SUCCESS;
     }
+    const pairing native = {"", &metal_side, &peer_side, peer_name, ""};
     if (peer_is_gpu) {
         bench_section("kernels", "Metal kernels beside CUDA");
-        race_family(FAMILY_PLAIN);
-        race_family(FAMILY_SYNCHRONISING);
+        race_family(FAMILY_PLAIN, &native);
+        race_family(FAMILY_SYNCHRONISING, &native);
         bench_section("matrices", "Products of SIMD-group matrices, n = 4096");
-        race_family(FAMILY_MATRICES);
+        race_family(FAMILY_MATRICES,
+                    &(pairing){"", &metal_side, &metal_side, "multiply-adds", "_fma"});
+    } else if (peer_simulates) {
+        bench_section("simulator", "Checked kernels beside Oclgrind");
+        const pairing simulated = {"", &checked_side, &peer_side, peer_name, ""};
+        race_family(FAMILY_PLAIN, &simulated);
+        race_family(FAMILY_SYNCHRONISING, &simulated);
     } else {
         bench_section("plain", "Metal kernels that never synchronise, beside OpenCL");
-        race_family(FAMILY_PLAIN);
+        race_family(FAMILY_PLAIN, &native);
         bench_section("barriers", "Metal kernels with barriers, beside OpenCL");
-        race_family(FAMILY_SYNCHRONISING);
+        race_family(FAMILY_SYNCHRONISING, &native);
+        bench_section("checking", "Unchecked kernels beside checked ones");
+        const pairing checking = {"checked/", &metal_side, &checked_side, "checked", ""};
+        race_family(FAMILY_PLAIN, &checking);
+        race_family(FAMILY_SYNCHRONISING, &checking);
     }
     metal_side_close();
     return bench_finish();

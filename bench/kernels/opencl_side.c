@@ -10,8 +10,9 @@
 
 extern const embedded_file opencl_kernels;
 
-const char peer_name[] = "PoCL";
+const char *peer_name = "PoCL";
 const bool peer_is_gpu = false;
+bool peer_simulates;
 
 typedef struct launch {
     const kernel_case *task;
@@ -31,7 +32,8 @@ static void require(cl_int error) {
     }
 }
 
-static cl_device_id find_pocl(void) {
+/* Under `oclgrind`, that is the only platform. */
+static cl_device_id find_device(void) {
     cl_platform_id platforms[16];
     cl_uint count = 0;
     clGetPlatformIDs(COUNT_OF(platforms), platforms, &count);
@@ -39,7 +41,9 @@ static cl_device_id find_pocl(void) {
         char name[256] = "";
         cl_device_id device = NULL;
         clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-        if (strstr(name, "Portable Computing Language") &&
+        peer_simulates = strcmp(name, "Oclgrind") == 0;
+        peer_name = peer_simulates ? "Oclgrind" : "PoCL";
+        if ((peer_simulates || strstr(name, "Portable Computing Language")) &&
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS) {
             return device;
         }
@@ -48,7 +52,7 @@ static cl_device_id find_pocl(void) {
 }
 
 bool peer_side_open(void) {
-    cl_device_id device = find_pocl();
+    cl_device_id device = find_device();
     if (!device) {
         puts("skipped: PoCL is not installed");
         return false;

@@ -16,8 +16,10 @@ typedef struct side_functions {
 } side_functions;
 
 extern const side_functions metal_side;
+extern const side_functions checked_side; /* on the CPU */
 extern const side_functions peer_side;
-extern const char peer_name[];
+extern const char *peer_name;
+extern bool peer_simulates; /* known once it is open */
 extern const bool peer_is_gpu;
 
 /* Both return false, having said why, if there is no such device. */

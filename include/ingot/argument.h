@@ -46,6 +46,10 @@ typedef struct ingot_argument {
  * is not checked, and can crash the process. */
 INGOT_API ingot_argument ingot_buffer(const void *pointer);
 
+/* The same, for a kernel that should stay within `bytes` of the pointer. A checked run reports it
+ * if it does not. */
+INGOT_API ingot_argument ingot_buffer_range(const void *pointer, int64_t bytes);
+
 /* A scalar, copied now, whose type must be the parameter's. An integer of the other signedness
  * is taken if its value fits. */
 INGOT_API ingot_argument ingot_value(ingot_type type, const void *value);

@@ -2,6 +2,7 @@
 #ifndef INGOT_DEVICE_H
 #define INGOT_DEVICE_H
 
+#include <ingot/check.h>
 #include <ingot/status.h>
 
 typedef struct ingot_device_options {
@@ -12,6 +13,8 @@ typedef struct ingot_device_options {
     /* Bytes of scratch memory that one linear-algebra command may hold on a GPU; at least 16 MiB.
      * A problem that needs more runs in pieces. Default: 4 GiB. */
     int64_t workspace_limit;
+    /* If not NULL, kernels are checked as they run. Only the CPU can, so it is then the default. */
+    const ingot_check_options *check;
 } ingot_device_options;
 
 /* Owned by the library. Later releases may add members at the end. */

@@ -14,6 +14,7 @@
 #define INGOT_INGOT_H
 
 #include <ingot/argument.h>
+#include <ingot/check.h>
 #include <ingot/device.h>
 #include <ingot/dispatch.h>
 #include <ingot/event.h>

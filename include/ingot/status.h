@@ -19,7 +19,8 @@
     X(INGOT_ERROR_NO_DEVICE, 10, "no such device")                    \
     X(INGOT_ERROR_DEVICE, 11, "device failure")                       \
     X(INGOT_ERROR_NOT_POSITIVE_DEFINITE, 12, "not positive definite") \
-    X(INGOT_ERROR_TIMEOUT, 13, "timed out")
+    X(INGOT_ERROR_TIMEOUT, 13, "timed out")                           \
+    X(INGOT_ERROR_CHECK, 14, "a checked kernel has a bug")
 
 #define INGOT_STATUS_CONSTANT_(constant, value, name) constant = (value),
 typedef enum ingot_status { INGOT_STATUSES(INGOT_STATUS_CONSTANT_) } ingot_status;

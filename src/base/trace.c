@@ -1,6 +1,7 @@
 #include "base/trace.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -69,15 +70,8 @@ bool trace_is_on(void) {
 }
 
 static void add_string(text *out, const char *key, const char *value) {
-    text_format(out, "\"%s\":\"", key);
-    for (const unsigned char *at = (const unsigned char *)value; *at; at++) {
-        if (*at < ' ' || *at == '"' || *at == '\\') {
-            text_format(out, "\\u%04x", *at);
-        } else {
-            text_append(out, at, 1);
-        }
-    }
-    text_add(out, "\"");
+    text_format(out, "\"%s\":", key);
+    json_add_string(out, value);
 }
 
 /* By hand, since the program's locale may have a decimal comma. */

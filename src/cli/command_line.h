@@ -20,6 +20,10 @@
     X(OPTION_CONSTANT, "--constant", true, true)          \
     X(OPTION_PRINT, "--print", true, true)                \
     X(OPTION_SAVE, "--save", true, true)                  \
+    X(OPTION_CHECK, "--check", false, true)               \
+    X(OPTION_REPORT, "--report", true, false)             \
+    X(OPTION_SUPPRESS, "--suppress", true, true)          \
+    X(OPTION_TIME_LIMIT, "--time-limit", true, false)     \
     X(OPTION_TYPE, "--type", true, false)
 
 #define OPTION_CONSTANT_(constant, ...) constant,

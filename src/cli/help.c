@@ -70,7 +70,7 @@ const char help_compile[] =
 const char help_run[] =
     "usage: ingot run FILE KERNEL (--threads X[,Y,Z] | --groups X[,Y,Z])\n"
     "                 [--group-size X[,Y,Z]] [--constant NAME=V] PARAM=VALUE...\n"
-    "                 [--print PARAM] [--save PARAM=FILE]\n"
+    "                 [--print PARAM] [--save PARAM=FILE] [--check]\n"
     "\n"
     "Runs a kernel of a .metal file or a .ingot archive once. Each parameter needs a\n"
     "VALUE, which takes the parameter's type; `ingot kernels FILE` lists them.\n"
@@ -95,6 +95,13 @@ const char help_run[] =
     "  --print PARAM         write its values to standard output afterwards\n"
     "  --save PARAM=FILE     write them to .npy, .mtx, .csv, .tsv, .txt or "
     ".bin\n" DEVICE_OPTION SOURCE_OPTIONS "\n"
+    "Checking:\n"
+    "  --check               run on the CPU, and report overruns, races, divergent\n"
+    "                        barriers and uninitialised reads on standard error\n"
+    "  --report FILE         write the findings as JSON too\n"
+    "  --suppress KERNEL:KIND  leave some out; * matches anything\n"
+    "  --time-limit SECONDS  report a kernel that has not finished by then\n"
+    "\n"
     "Example:\n"
     "  ingot run scale.metal scale --threads 3 x=1,2,3 factor=2 --print x\n";
 

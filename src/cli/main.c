@@ -17,6 +17,7 @@ enum { EXIT_USAGE = 2 };
 #define COMMON_OPTIONS (TAKES(HELP) | TAKES(VERSION) | TAKES(DEVICE))
 #define SOURCE_OPTIONS (TAKES(INCLUDE) | TAKES(DEFINE) | TAKES(PRECISE_MATH))
 #define GRID_OPTIONS (TAKES(THREADS) | TAKES(GROUPS) | TAKES(GROUP_SIZE))
+#define CHECK_OPTIONS (TAKES(CHECK) | TAKES(REPORT) | TAKES(SUPPRESS) | TAKES(TIME_LIMIT))
 
 typedef struct command {
     const char *name;
@@ -34,7 +35,7 @@ static const command commands[] = {
     {"compile", command_compile, help_compile, "a .metal file", 1, INT32_MAX,
      SOURCE_OPTIONS | TAKES(TARGET) | TAKES(OUTPUT)},
     {"run", command_run, help_run, "a file and a kernel's name", 2, INT32_MAX,
-     SOURCE_OPTIONS | GRID_OPTIONS | TAKES(CONSTANT) | TAKES(PRINT) | TAKES(SAVE)},
+     SOURCE_OPTIONS | GRID_OPTIONS | CHECK_OPTIONS | TAKES(CONSTANT) | TAKES(PRINT) | TAKES(SAVE)},
     {"matmul", command_matmul, help_matmul, "two matrices", 2, 2, TAKES(TYPE) | TAKES(OUTPUT)},
     {"solve", command_solve, help_solve, "a matrix", 1, 2, TAKES(TYPE) | TAKES(OUTPUT)},
 };

@@ -1,5 +1,6 @@
 /* ingot run */
 #include "cli/binding.h"
+#include "cli/checking.h"
 #include "cli/commands.h"
 #include "cli/library.h"
 #include "cli/progress.h"
@@ -284,7 +285,7 @@ static ingot_status run(job *self) {
     TRY(plan_results(self));
     TRY(get_kernel(self));
     TRY(record_dispatch(self));
-    TRY(wait_for_kernel(self));
+    TRY(checking_conclude(self->line, self->place.device, wait_for_kernel(self)));
     return send_results(self);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/workplace.h"
 
+#include "cli/checking.h"
 #include "cli/progress.h"
 
 #include <string.h>
@@ -7,7 +8,10 @@
 ingot_status workplace_open(const command_line *line, workplace *place) {
     *place = (workplace){0};
     progress_show("opening the device", "");
-    TRY(ingot_device_open(option_value(line, OPTION_DEVICE), &place->device));
+    ingot_check_options check;
+    ingot_device_options options = {.size = sizeof options};
+    TRY(checking_options(line, &check, &options.check));
+    TRY(ingot_device_open_with(option_value(line, OPTION_DEVICE), &options, &place->device));
     return ingot_queue_create(place->device, &place->queue);
 }
 

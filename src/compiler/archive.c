@@ -34,13 +34,16 @@ static void add_jobs(compilation *self, const catalog_kernel *kernel) {
     uint32_t targets = self->options->targets ? self->options->targets : ALL_TARGETS;
     unsigned char features[PROCESSOR_FEATURE_BYTES];
     if ((targets & INGOT_TARGET_CPU) && processor_features(features)) {
-        self->jobs[self->job_count++].request = (build_request){kernel, TARGET_CPU, false, NULL};
+        self->jobs[self->job_count++].request =
+            (build_request){.kernel = kernel, .target = TARGET_CPU, .baseline = false};
     }
     if (targets & INGOT_TARGET_CPU) {
-        self->jobs[self->job_count++].request = (build_request){kernel, TARGET_CPU, true, NULL};
+        self->jobs[self->job_count++].request =
+            (build_request){.kernel = kernel, .target = TARGET_CPU, .baseline = true};
     }
     if (targets & INGOT_TARGET_CUDA) {
-        self->jobs[self->job_count++].request = (build_request){kernel, TARGET_PTX, false, NULL};
+        self->jobs[self->job_count++].request =
+            (build_request){.kernel = kernel, .target = TARGET_PTX, .baseline = false};
     }
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/codegen/codegen.h"
 #include "compiler/diagnostics.h"
 #include "compiler/generate/slots.h"
+#include "compiler/instrument/sites.h"
 #include "compiler/kernel_abi.h"
 #include "compiler/reflect/reflect.h"
 #include "compiler/store/cache.h"
@@ -54,6 +55,7 @@ static ingot_status find_needed(workspace *place, generation asked, bool *needed
 static ingot_status run_codegen(workspace *place, const build_request *request,
                                 const generation *asked, kernel_code *code) {
     writer written = {0};
+    site_table sites = {.written = &written};
     ingot_status status = generate(asked, &written);
     if (status == INGOT_OK) {
         status = workspace_write(place, GENERATED_FILE, written.code.data, written.code.length);
@@ -62,6 +64,7 @@ static ingot_status run_codegen(workspace *place, const build_request *request,
         codegen_request order = {.source = GENERATED_FILE,
                                  .target = request->target,
                                  .baseline = request->baseline,
+                                 .sites = request->checked ? &sites : NULL,
                                  .precise_math = asked->precise_math,
                                  .parameter_count = asked->info->parameter_count,
                                  .max_threads_per_group = asked->info->max_threads_per_group};
@@ -72,6 +75,9 @@ static ingot_status run_codegen(workspace *place, const build_request *request,
                           "kernel %s: %s", asked->info->name, ingot_error_message());
         }
     }
+    code->sites = sites.records;
+    sites.records = (text){0};
+    sites_free(&sites);
     writer_free(&written);
     return status;
 }
@@ -83,6 +89,9 @@ static ingot_status write_code(const build_request *request, const kernel_code *
     record_put_number(fields, CODE_THREADGROUP_BYTES, code->static_threadgroup_bytes);
     record_put_number(fields, CODE_SCRATCH_BYTES, code->scratch_bytes);
     record_put_bytes(fields, CODE_IMAGE, code->image.data, code->image.length);
+    if (request->checked) {
+        record_put_bytes(fields, CODE_SITES, code->sites.data, code->sites.length);
+    }
     for (int64_t i = 0; !request->constants && i < request->kernel->info.constant_count; i++) {
         int64_t offset = 0;
         TRY(slot_find(&code->image, request->target, i, &offset));
@@ -107,6 +116,7 @@ static ingot_status compile_selection(workspace *place, const build_request *req
         status = write_code(request, &code, needed, fields);
     }
     text_free(&code.image);
+    text_free(&code.sites);
     free(needed);
     return status;
 }
@@ -146,6 +156,11 @@ static ingot_status make_key(const program *self, const build_request *request, 
     text described = {0};
     record_put_bytes(&described, 0, &self->identity, sizeof self->identity);
     record_put_number(&described, 0, self->precise_math);
+    /* Checked code names the user's files, and quotes their lines. */
+    for (int64_t i = 0; request->checked && i < self->source_count; i++) {
+        record_put_string(&described, 1, self->origins[i].name);
+        record_put_string(&described, 1, self->origins[i].contents);
+    }
     record_put_string(&described, 0, info->name);
     record_put_bytes(&described, 0, request->constants, value_count * sizeof(constant_value));
     write_target(request, &described);

@@ -11,6 +11,7 @@ typedef struct build_request {
     bool baseline;
     /* NULL for code that takes the values later, in its slots. */
     const constant_value *constants;
+    bool checked;
 } build_request;
 
 /* The name of a target in records. */

@@ -28,6 +28,9 @@ typedef struct kernel_code {
     text image;
     int64_t static_threadgroup_bytes;
     int64_t scratch_bytes; /* for each thread on the CPU; untouched pages cost nothing */
+    /* Of checked code, for each site: its file, line number, text, and the threadgroup variable
+     * that it declares, each ended by a zero byte. */
+    text sites;
 } kernel_code;
 
 /* `data` holds source or an archive. `name` is its path if `is_file`, and otherwise a label for
@@ -50,5 +53,10 @@ ingot_status program_describe(program *self, int64_t kernel, const ingot_kernel_
  * INGOT_ERROR_ARGUMENT. The caller frees the image. */
 ingot_status program_build(program *self, int64_t kernel, target_kind target,
                            const constant_value *constants, kernel_code *code);
+
+/* The same for the CPU, with the probes of <ingot/check/probes.h>. It needs clang even for an
+ * archive. The caller frees the sites too. */
+ingot_status program_build_checked(program *self, int64_t kernel, const constant_value *constants,
+                                   kernel_code *code);
 
 #endif

@@ -25,6 +25,11 @@ static ingot_status unpack(slice fields, const build_request *request, kernel_co
     code->scratch_bytes = record_number(fields, CODE_SCRATCH_BYTES);
     text_append(&code->image, image.data, image.length);
     TRY(text_status(&code->image));
+    if (request->checked) {
+        slice sites = record_bytes(fields, CODE_SITES);
+        text_append(&code->sites, sites.data, sites.length);
+        TRY(text_status(&code->sites));
+    }
     slice slot;
     for (int64_t i = 0; i < info->constant_count && record_take(&fields, CODE_SLOT, &slot); i++) {
         if (record_number(slot, SLOT_REQUIRED) && !request->constants[i].defined) {
@@ -74,4 +79,16 @@ ingot_status program_build(program *self, int64_t kernel, target_kind target,
                             info->name, target == TARGET_CPU ? "this processor" : "CUDA");
     }
     return status;
+}
+
+ingot_status program_build_checked(program *self, int64_t kernel, const constant_value *constants,
+                                   kernel_code *code) {
+    *code = (kernel_code){0};
+    const ingot_kernel_info *info = NULL;
+    TRY(program_describe(self, kernel, &info));
+    build_request request = {.kernel = &self->contents.kernels[kernel],
+                             .target = TARGET_CPU,
+                             .checked = true,
+                             .constants = constants};
+    return build_and_unpack(self, &request, code);
 }

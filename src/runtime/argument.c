@@ -11,6 +11,13 @@ ingot_argument ingot_buffer(const void *pointer) {
     return (ingot_argument){.kind = INGOT_ARGUMENT_BUFFER, .pointer = pointer};
 }
 
+ingot_argument ingot_buffer_range(const void *pointer, int64_t bytes) {
+    return (ingot_argument){.kind = INGOT_ARGUMENT_BUFFER,
+                            .flags = ARGUMENT_HAS_LENGTH,
+                            .pointer = pointer,
+                            .bytes = bytes};
+}
+
 ingot_argument ingot_value(ingot_type type, const void *value) {
     ingot_argument argument = {.kind = INGOT_ARGUMENT_VALUE, .type = type};
     if (value) {
@@ -54,7 +61,7 @@ ingot_argument ingot_at(int64_t index, ingot_argument argument) {
 
 static const char *flaw_of(const ingot_argument *argument) {
     if (argument->kind < INGOT_ARGUMENT_BUFFER || argument->kind > INGOT_ARGUMENT_SAMPLER ||
-        (unsigned)argument->binding > INGOT_BY_INDEX || argument->flags != 0) {
+        (unsigned)argument->binding > INGOT_BY_INDEX || argument->flags > ARGUMENT_HAS_LENGTH) {
         return "was not made by ingot_buffer, INGOT_VALUE or their kin";
     }
     if (argument->binding == INGOT_BY_NAME && !argument->name) {

@@ -5,6 +5,9 @@
 #include <ingot/reflection.h>
 #include <ingot/status.h>
 
+/* An argument's `flags`. */
+enum { ARGUMENT_HAS_LENGTH = 1 };
+
 /* Checks that the arguments came from their constructors. */
 ingot_status arguments_check(const ingot_argument *arguments, int64_t count);
 

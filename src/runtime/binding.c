@@ -30,7 +30,8 @@ static ingot_status refuse_small(int64_t bytes, const ingot_layout *layout) {
 }
 
 static ingot_status bind_buffer(recording *record, const ingot_parameter_info *parameter,
-                                const void *pointer, bool runs, uint64_t *slot) {
+                                const ingot_argument *argument, bool runs, uint64_t *slot) {
+    const void *pointer = argument->pointer;
     const ingot_layout *layout = parameter->layout;
     memory_use *use = NULL;
     TRY(recording_use(record, pointer, parameter->writable, &use));
@@ -41,6 +42,11 @@ static ingot_status bind_buffer(recording *record, const ingot_parameter_info *p
     }
     int64_t offset = (const char *)pointer - use->memory->pointer;
     int64_t left = use->memory->bytes - offset;
+    if (argument->flags & ARGUMENT_HAS_LENGTH && argument->bytes > left) {
+        return FAIL(INGOT_ERROR_ARGUMENT,
+                    "its length is %" PRId64 " bytes, but its allocation has %" PRId64 " left",
+                    argument->bytes, left);
+    }
     bool empty_array = !parameter->reference && left == 0 && (offset == 0 || !runs);
     if (left < layout->size && !empty_array) {
         return refuse_small(left, layout);
@@ -136,7 +142,7 @@ ingot_status bind_parameter(recording *record, const ingot_parameter_info *param
     }
     switch (argument->kind) {
     case INGOT_ARGUMENT_BUFFER:
-        return bind_buffer(record, parameter, argument->pointer,
+        return bind_buffer(record, parameter, argument,
                            grid_group_count(&dispatch->launch->grid) > 0, slot);
     case INGOT_ARGUMENT_THREADGROUP:
         return bind_threadgroup(layout, argument->bytes, dispatch, slot);

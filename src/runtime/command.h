@@ -52,6 +52,7 @@ typedef struct dispatch_command {
     launch_block *launch;
     /* If not 0, the device address of three counts of groups, for grid_set_groups(). */
     uint64_t indirect;
+    const struct check_request *check; /* if the kernel is a checked one */
     inline_value *values;
     int64_t threadgroup_bytes; /* dynamic */
 } dispatch_command;

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/trace.h"
+#include "check/findings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -120,7 +121,12 @@ ingot_status ingot_device_open_with(const char *name, const ingot_device_options
     device_choice choice;
     TRY(read_device_options(options, &settled));
     TRY(trace_open());
-    TRY(choose_device(name, &choice));
+    if (settled.check && name && *name && strcmp(name, "cpu") != 0) {
+        return FAIL(INGOT_ERROR_UNSUPPORTED, "checked runs need the cpu device, not %s", name);
+    }
+    /* The variable is for programs that nobody changes, so it overrides their choice. */
+    bool checked = settled.check || checker_is_requested();
+    TRY(choose_device(checked ? "cpu" : name, &choice));
 
     ingot_device *opened = malloc(sizeof *opened);
     if (!opened) {
@@ -130,8 +136,12 @@ ingot_status ingot_device_open_with(const char *name, const ingot_device_options
                              .backend = choice.backend,
                              .info = &choice.entry->info,
                              .addresses = {.lock = MUTEX_INIT}};
-    ingot_status status = choice.backend->open(choice.index, &settled, &opened->native);
+    ingot_status status = checked ? checker_create(settled.check, &opened->checker) : INGOT_OK;
+    if (status == INGOT_OK) {
+        status = choice.backend->open(choice.index, &settled, &opened->native);
+    }
     if (status != INGOT_OK) {
+        checker_destroy(opened->checker);
         free(opened);
         return FAIL_IN(status, "cannot open device %s", choice.entry->info.name);
     }
@@ -147,6 +157,7 @@ void ingot_device_close(ingot_device *device) {
     if (device && --device->references == 0) {
         address_table_clear(&device->addresses);
         device->backend->close(device->native);
+        checker_destroy(device->checker);
         free(device);
     }
 }

@@ -2,6 +2,7 @@
 #include "base/suggestion.h"
 #include "runtime/argument.h"
 #include "runtime/binding.h"
+#include "runtime/checking.h"
 #include "runtime/grid.h"
 #include "runtime/library.h"
 #include "runtime/queue.h"
@@ -159,6 +160,9 @@ static ingot_status record_dispatch(recording *record, ingot_kernel *kernel, ing
     TRY(check_threadgroup_memory(&kernel->limits, dispatch.threadgroup_bytes));
     if (grid_group_count(&dispatch.launch->grid) == 0) {
         return INGOT_OK;
+    }
+    if (record->device->checker) {
+        TRY(checking_describe(record, kernel->info, match.chosen, &dispatch));
     }
     kernel->library->references++;
     TRY(recording_hold(record, release_library, kernel->library));

@@ -70,8 +70,11 @@ static ingot_status set_constants(ingot_kernel *kernel, const ingot_constants *g
 static ingot_status load_kernel(ingot_kernel *kernel, int64_t number) {
     ingot_device *device = kernel->library->device;
     kernel_code code = {0};
-    ingot_status status = program_build(kernel->library->program, number, device->backend->target,
-                                        kernel->constants, &code);
+    program *source = kernel->library->program;
+    ingot_status status =
+        device->checker
+            ? program_build_checked(source, number, kernel->constants, &code)
+            : program_build(source, number, device->backend->target, kernel->constants, &code);
     kernel->limits = (ingot_kernel_limits){
         .max_threads_per_group = kernel->info->max_threads_per_group,
         .simdgroup_width = INGOT_ABI_SIMDGROUP_WIDTH,
@@ -92,6 +95,7 @@ static ingot_status load_kernel(ingot_kernel *kernel, int64_t number) {
         }
     }
     text_free(&code.image);
+    text_free(&code.sites);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* Atomic types, their operations, and fences. */
 #pragma once
 
+#include <ingot/check/check.h>
 #include <ingot/traits.h>
 
 namespace metal {
@@ -44,6 +45,7 @@ __INGOT_INLINE void fence(metal::memory_order order,
     if (order == metal::memory_order_relaxed || scope == metal::thread_scope_thread) {
         return;
     }
+    check::note(INGOT_CHECK_FENCE);
     bool within_group =
         scope == metal::thread_scope_threadgroup || scope == metal::thread_scope_simdgroup;
 #ifdef __NVPTX__

@@ -76,7 +76,8 @@ struct pixel_access {
         static_assert(Access != metal::access::write,
                       "a texture with access::write cannot be read");
         location at = __locate(position, slices...);
-        return level == 0 && __image.holds(at) ? __image.load<T>(at) : __pixel(0);
+        return level == 0 && __image.admits(at, INGOT_CHECK_TEXTURE_READ) ? __image.load<T>(at)
+                                                                          : __pixel(0);
     }
 
     __INGOT_INLINE void write(__pixel value, __position position, Slices... slices,
@@ -84,7 +85,7 @@ struct pixel_access {
         static_assert(Access == metal::access::write || Access == metal::access::read_write,
                       "writing to a texture needs access::write or access::read_write");
         location at = __locate(position, slices...);
-        if (level == 0 && __image.holds(at)) {
+        if (level == 0 && __image.admits(at, INGOT_CHECK_TEXTURE_WRITE)) {
             __image.store(at, value);
         }
     }
@@ -147,7 +148,8 @@ private:
     __INGOT_INLINE metal::atomic<T> *__atomic(location at) const {
         static_assert(__is_integral(T) && sizeof(T) >= 4 && Access == metal::access::read_write,
                       "a texture's atomics need int, uint or ulong, and access::read_write");
-        bool usable = __image.holds(at) && __image.format.pixel_bytes() == sizeof(T);
+        bool usable = __image.admits(at, INGOT_CHECK_TEXTURE_WRITE) &&
+                      __image.format.pixel_bytes() == sizeof(T);
         return usable ? &pixel_in<metal::atomic<T>>(__image.row(at), at.x) : nullptr;
     }
 };

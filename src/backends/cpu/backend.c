@@ -5,6 +5,7 @@
 #include "backends/cpu/queue.h"
 #include "base/processor_name.h"
 #include "base/thread.h"
+#include "stdlib/ingot/check/hooks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +71,7 @@ static void unload_kernel(void *device, void *native) {
     (void)device;
     cpu_kernel *kernel = native;
     shared_object_close(kernel->object);
+    text_free(&kernel->sites);
     free(kernel);
 }
 
@@ -84,6 +86,12 @@ static ingot_status load_kernel(void *device, const kernel_code *code, int64_t *
     ingot_status status = shared_object_load(code->image.data, code->image.length, &kernel->object);
     if (status == INGOT_OK) {
         status = shared_object_function(kernel->object, INGOT_ABI_ENTRY, (void *)&kernel->entry);
+    }
+    if (status == INGOT_OK && code->sites.length > 0) {
+        text_append(&kernel->sites, code->sites.data, code->sites.length);
+        status = kernel->sites.failed ? text_status(&kernel->sites)
+                                      : shared_object_function(kernel->object, INGOT_CHECK_SYMBOL,
+                                                               (void *)&kernel->hooks);
     }
     if (status != INGOT_OK) {
         unload_kernel(device, kernel);

@@ -3,6 +3,7 @@
 #include "backends/cpu/linalg.h"
 #include "base/clock.h"
 #include "base/integer.h"
+#include "check/run.h"
 #include "runtime/grid.h"
 
 #include <stdlib.h>
@@ -49,6 +50,11 @@ static ingot_status run_dispatch(cpu_executor *executor, const dispatch_command 
     if (executor->scratch.bytes < members * stride) {
         host_block_free(&executor->scratch);
         TRY(host_block_reserve(members * stride, &executor->scratch));
+    }
+    if (dispatch->check) {
+        checked_kernel checked = {kernel->entry, kernel->hooks, &kernel->sites,
+                                  executor->scratch.data, stride};
+        return check_run(dispatch->check, &checked, &dispatch->launch->grid);
     }
     dispatch_job job = {.kernel = kernel,
                         .launch = dispatch->launch,

@@ -4,12 +4,15 @@
 
 #include "base/pool.h"
 #include "base/shared_object.h"
+#include "base/text.h"
 #include "runtime/command.h"
 
 typedef struct cpu_kernel {
     shared_object *object;
     ingot_abi_cpu_entry *entry;
     int64_t scratch_bytes;
+    void *hooks; /* if it is checked */
+    text sites;
 } cpu_kernel;
 
 typedef struct cpu_timer {

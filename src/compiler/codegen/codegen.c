@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "compiler/codegen/alignment.h"
 #include "compiler/codegen/passes.h"
+#include "compiler/instrument/instrument.h"
 #include "compiler/kernel_abi.h"
 
 #include <string.h>
@@ -57,6 +58,9 @@ static ingot_status translate(build *self) {
     text_format(&definitions[1], "-D__INGOT_GROUP_MEMORY__=%d", GROUP_MEMORY_BYTES);
     argument_list list = target_arguments(request);
     add(&list, CLANG_ARGUMENTS("-D__INGOT_ENTRY__", definitions[0].data, definitions[1].data));
+    if (request->sites) {
+        add(&list, CLANG_ARGUMENTS("-D__INGOT_CHECKED__", "-gline-tables-only", "-gdwarf-4"));
+    }
     /* Fast math may regroup and use reciprocals, but it keeps infinities, NaNs and signed zeros. */
     add(&list, request->precise_math
                    ? CLANG_ARGUMENTS("-ffp-contract=on")
@@ -111,6 +115,7 @@ static ingot_status rewrite(build *self, const char *input, const char *output,
 
 static ingot_status prepare(build *self, ir_module *module) {
     target_kind target = self->request->target;
+    TRY(self->request->sites ? instrument_probes(module, self->request->sites) : INGOT_OK);
     TRY(pass_select_functions(module));
     if (target == TARGET_CPU) {
         pass_split_passed_vectors(module);
@@ -175,6 +180,10 @@ static ingot_status lower(build *self, ir_module *module) {
         return FAIL(INGOT_ERROR_COMPILE, "the generated source has no entry point");
     }
     TRY(pass_check_definitions(module));
+    if (self->request->sites) {
+        instrument_threads(module, thread_of(module));
+        TRY(instrument_taint(module, thread_of(module)));
+    }
     for (bool changed = true; changed;) {
         TRY(pass_lift_shuffles(module, thread_of(module), &changed));
         TRY(changed ? ir_apply(module) : INGOT_OK);

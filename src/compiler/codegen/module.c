@@ -376,7 +376,9 @@ void ir_replace(ir_module *module, ir_instruction *instruction, const char *form
 }
 
 void ir_reparse(ir_instruction *instruction, const char *line) {
+    const char *before = instruction->before;
     *instruction = parse_instruction(line, instruction->block);
+    instruction->before = before;
 }
 
 const char *ir_substitute(ir_module *module, const char *line, const char *old, const char *fresh) {

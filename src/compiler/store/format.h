@@ -63,7 +63,8 @@ enum {
     CODE_THREADGROUP_BYTES = 4,
     CODE_SCRATCH_BYTES = 5,
     CODE_IMAGE = 6,
-    CODE_SLOT = 7
+    CODE_SLOT = 7,
+    CODE_SITES = 8 /* of checked code, which is in the cache alone */
 };
 
 enum { SLOT_OFFSET = 1, SLOT_REQUIRED = 2 };

@@ -1,6 +1,7 @@
 /* One thread's view of a dispatch: its built-in attributes and its kernel's arguments. */
 #pragma once
 
+#include <ingot/check/check.h>
 #include <ingot/execution/markers.h>
 #include <ingot/kernel_abi.h>
 #include <ingot/texture/sampler.h>
@@ -111,6 +112,9 @@ struct invocation {
     }
 
     template <class T> __INGOT_INLINE T threadgroup_memory(int parameter) const {
+        if constexpr (check::enabled) {
+            return bound_to<T>((void *)slot(parameter));
+        }
         return bound_to<T>(
             __builtin_assume_aligned(dynamic_memory(memory) + uint(slot(parameter)), 16));
     }
@@ -172,8 +176,9 @@ __INGOT_INLINE T &threadgroup_variable() {
     constexpr ulong asked = Alignment > alignof(T) ? Alignment : alignof(T);
     constexpr ulong alignment = asked > generous ? asked : generous;
     char *base = static_memory(__ingot_context()->memory);
-    return *(T *)__builtin_assume_aligned(__ingot_threadgroup_variable(base, sizeof(T), alignment),
-                                          alignment);
+    void *place =
+        check::variable(__ingot_threadgroup_variable(base, sizeof(T), alignment), sizeof(T));
+    return *(T *)__builtin_assume_aligned(place, alignment);
 }
 
 } // namespace __ingot

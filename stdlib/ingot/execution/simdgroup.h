@@ -86,8 +86,10 @@ __INGOT_INLINE constexpr mem_flags operator&(mem_flags a, mem_flags b) {
 }
 
 /* Whatever the flags, all memory is ordered. */
-__INGOT_INLINE void threadgroup_barrier(mem_flags) {
+__INGOT_INLINE void threadgroup_barrier(mem_flags flags) {
+    __ingot::check::note(INGOT_CHECK_ARRIVE, ulong(flags));
     __ingot::synchronise_group();
+    __ingot::check::note(INGOT_CHECK_DEPART);
 }
 
 __INGOT_INLINE void simdgroup_barrier(mem_flags) {

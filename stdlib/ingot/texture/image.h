@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <ingot/check/check.h>
 #include <ingot/texture/format.h>
 
 namespace __ingot {
@@ -122,6 +123,16 @@ struct image {
 
     __INGOT_INLINE bool holds(location at) const {
         return (at.x < width) & (at.y < height) & (at.slice < slices);
+    }
+
+    /* The same, where a kernel names the pixel itself and so may be mistaken. */
+    __INGOT_INLINE bool admits(location at, ingot_check_event mistake) const {
+        if (check::enabled && !holds(at)) {
+            constexpr ulong mask = (1 << 21) - 1;
+            check::note(mistake, pixels,
+                        (at.x & mask) | (at.y & mask) << 21 | (at.slice & mask) << 42);
+        }
+        return holds(at);
     }
 
     /* The rest are for a location that the image holds. */

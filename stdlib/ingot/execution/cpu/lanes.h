@@ -114,7 +114,18 @@ void scan_lanes(exchange &shared, uint lanes) {
     }
 }
 
+} // namespace __ingot
+
+#ifdef __INGOT_CHECKED__
+#include <ingot/check/lanes.h>
+#endif
+
+namespace __ingot {
+
 template <class T> __INGOT_INLINE T shuffle(T value, uint source) {
+#ifdef __INGOT_CHECKED__
+    return check::shuffle(value, source, indices<word_count<T>>());
+#endif
     post(own_exchange().operands, own_lane(), value);
     /* Until the shuffle has its final place, LLVM must not know enough to drop the remainder. */
     uint zero = __ingot_stop(stop_shuffle, publish<word_count<T>>);
@@ -150,7 +161,11 @@ template <int Width, bool Inclusive, class Operation, class T> __INGOT_INLINE T 
 
 /* One processor thread runs the whole group, so memory needs no fence. */
 __INGOT_INLINE void synchronise_lanes() {
+#ifdef __INGOT_CHECKED__
+    check::synchronise_lanes();
+#else
     __ingot_stop(stop_exchange, nullptr);
+#endif
 }
 
 __INGOT_INLINE void synchronise_group() {

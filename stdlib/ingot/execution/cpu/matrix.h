@@ -79,6 +79,9 @@ template <class T> __INGOT_INLINE void name_matrix(const T *matrix, ulong stride
 
 template <class T>
 __INGOT_INLINE element_pair<T> load_matrix(const T *source, ulong stride, bool transpose) {
+#ifdef __INGOT_CHECKED__
+    return check::load_pair<element_pair<T>>(source, stride, transpose, own_row(), own_column());
+#endif
     name_matrix(source, stride);
     if (transpose) {
         __ingot_stop(stop_exchange, moves_of<T, true>::load);
@@ -91,6 +94,9 @@ __INGOT_INLINE element_pair<T> load_matrix(const T *source, ulong stride, bool t
 template <class T>
 __INGOT_INLINE void store_matrix(element_pair<T> pair, T *destination, ulong stride,
                                  bool transpose) {
+#ifdef __INGOT_CHECKED__
+    return check::store_pair(pair, destination, stride, transpose, own_row(), own_column());
+#endif
     name_matrix(destination, stride);
     post(own_exchange().operands, own_lane(), pair);
     if (transpose) {
