@@ -70,6 +70,15 @@ struct bfloat {
         return *this = bfloat(value);
     }
 
+    /* A built-in type takes a class that converts to any number. */
+    template <class T, metal::enable_if_t<__is_class(T) && !__is_convertible(const T &, bfloat) &&
+                                              __is_convertible(const T &, float),
+                                          long> = 0>
+    __INGOT_INLINE constexpr bfloat &operator=(const T &value) {
+        float number = value;
+        return *this = number;
+    }
+
     template <class = void> __INGOT_INLINE void operator=(bfloat other) volatile {
         __bits = other.__bits;
     }

@@ -51,8 +51,15 @@ constant float3 forward = {0, 0, 1};
 
 constant os_log logger("ingot", "tests");
 
+struct always {
+    operator bool() const { return true; }
+};
+
 static void bfloats(device verdict &result, int one) {
-    bfloat b = 3 * one;
+    bfloat b;
+    b = always();
+    CHECK(b == 1);
+    b = 3 * one;
     CHECK_TYPE(bfloat, b * b + 1);
     CHECK_TYPE(float, b * 1.0);
     CHECK_TYPE(bfloat, sqrt(b));
