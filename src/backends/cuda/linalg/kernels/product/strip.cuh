@@ -48,8 +48,10 @@ DEVICE bool accept_strip(StripSums &sums, const tensor_parameters &p, const Stri
         accepted = __all_sync(ALL_LANES, accepted) != 0;
     }
     if (!accepted) {
-        *mark_of(p.marks, p.output, strip.matrix, strip.row, strip.column) = 1;
-        p.marks[0] = 1;
+        if (lane_index() == 0) {
+            *mark_of(p.marks, p.output, strip.matrix, strip.row, strip.column) = 1;
+            p.marks[0] = 1;
+        }
         return false;
     }
 #pragma unroll

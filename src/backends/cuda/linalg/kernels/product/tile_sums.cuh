@@ -90,12 +90,13 @@ struct TileCorner {
 template <int Rows>
 DEVICE uint32_t marked_strips(const direct_parameters &p, const TileCorner &corner, int column) {
     uint32_t strips = 0;
-#pragma unroll 2
+    // Strips past an edge repeat the last, so that all the loads are in flight together.
+    const int last_row = static_cast<int>(p.output.rows) - 1;
+    column = min(corner.column + column, static_cast<int>(p.output.columns) - 1);
+#pragma unroll
     for (int i = 0; i < Rows / STRIP_ROWS; i++) {
-        const int row = corner.row + (i * STRIP_ROWS);
-        if (row < p.output.rows && corner.column + column < p.output.columns) {
-            strips |= *mark_of(p.marks, p.output, corner.matrix, row, corner.column + column) << i;
-        }
+        const int row = min(corner.row + (i * STRIP_ROWS), last_row);
+        strips |= *mark_of(p.marks, p.output, corner.matrix, row, column) << i;
     }
     return strips;
 }
