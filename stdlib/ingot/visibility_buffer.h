@@ -144,6 +144,16 @@ struct fragment_write {
 /* Most fragments are hidden, which a look at the depth shows for less than an atomic costs. The
  * look is a plain load, so that a cache may answer it: a depth only grows, and a stale one merely
  * lets the fragment through. */
+inline uint look(device uint *word) {
+#ifdef __INGOT__
+    if (__ingot::check::enabled) {
+        return metal::atomic_load_explicit((device metal::atomic_uint *)word,
+                                           metal::memory_order_relaxed);
+    }
+#endif
+    return *word;
+}
+
 inline void write(visibility_buffer target, int2 position, uint bits, uint payload,
                   bool looks_first) {
     fragment_write one = {target, uint2(position), ordered_depth(bits), payload};
@@ -153,7 +163,7 @@ inline void write(visibility_buffer target, int2 position, uint bits, uint paylo
         one.count(counter::outside, 1);
     } else {
         device uint *pixel = pixel_at(target, one.position);
-        if (!looks_first || one.depth >= pixel[depth_word]) {
+        if (!looks_first || one.depth >= look(pixel + depth_word)) {
             one.update(pixel);
         }
     }

@@ -167,8 +167,9 @@ static void locate(prober *self, ir_instruction *at, int *located_line) {
     source_place place = line_tables_place(&self->tables, at);
     bool loops = jumps_back(self->function, at);
     bool calls = ir_is(at->opcode, "call") && !ir_starts_with(at->callee, "llvm.lifetime");
-    if (place.line > 0 && (loops || calls || is_access(at))) {
-        site found = sites_find(self->sites, place.line, place.column);
+    bool matters = place.line > 0 && (loops || calls || is_access(at));
+    site found = matters ? sites_find(self->sites, place.line, place.column) : (site){0};
+    if (matters && found.number != IN_LIBRARY) {
         if (place.line != *located_line) {
             ir_insert(self->module, at,
                       ir_format(self->module, "call void asm sideeffect \".loc %d %d\", \"\"()",

@@ -68,6 +68,11 @@ static site add_site(site_table *self, int line, int column, const char *name, i
         origin_name(found->parsed->from, found->at->file, &file);
         origin_line(found->parsed->from, found->at->file, found->at->line, &source);
     }
+    if (strcmp(text_string(&file), "<library>") == 0 && name_length == 0) {
+        text_free(&file);
+        text_free(&source);
+        return (site){.number = IN_LIBRARY, .file = IN_LIBRARY};
+    }
     site added = {self->count++, number_file(self, text_string(&file)),
                   found ? found->at->line : 0};
     const char *quoted = text_string(&source);

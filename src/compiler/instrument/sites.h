@@ -14,6 +14,9 @@ typedef struct site_table {
     int count;
 } site_table;
 
+/* The number of a line in Ingot's own headers, for which the caller is blamed. */
+enum { IN_LIBRARY = -1 };
+
 typedef struct site {
     int number;
     int file; /* for a .loc directive */

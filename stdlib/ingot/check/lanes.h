@@ -37,10 +37,10 @@ __INGOT_INLINE T *element_at(const T *matrix, ulong stride, bool transpose, uint
                                      how | (alignof(T) - 1) << INGOT_CHECK_ALIGNMENT_SHIFT);
 }
 
-/* Lines the lanes up, as the unchecked operation does. */
+/* The unchecked operation is one step of the whole SIMD-group. */
 __INGOT_INLINE void gather_lanes() {
     uint site = ingot_check_hooks.site;
-    __ingot_stop(stop_exchange, nullptr);
+    synchronise_lanes();
     __ingot_probe_site(site);
 }
 
@@ -50,6 +50,7 @@ __INGOT_INLINE Pair load_pair(const T *matrix, ulong stride, bool transpose, uin
     gather_lanes();
     T elements[] = {*element_at(matrix, stride, transpose, row, column, 0),
                     *element_at(matrix, stride, transpose, row, column + 1, 0)};
+    gather_lanes();
     return __builtin_bit_cast(Pair, elements);
 }
 
@@ -61,6 +62,7 @@ __INGOT_INLINE void store_pair(Pair pair, T *matrix, ulong stride, bool transpos
         __builtin_memcpy(element_at(matrix, stride, transpose, row, column + i, INGOT_CHECK_WRITE),
                          (char *)&pair + i * sizeof(T), sizeof(T));
     }
+    gather_lanes();
 }
 
 } // namespace __ingot::check
