@@ -66,6 +66,7 @@ static ingot_status run_codegen(workspace *place, const build_request *request,
                                  .baseline = request->baseline,
                                  .sites = request->checked ? &sites : NULL,
                                  .precise_math = asked->precise_math,
+                                 .casts_buffers = selection_casts_buffers(asked->chosen),
                                  .parameter_count = asked->info->parameter_count,
                                  .max_threads_per_group = asked->info->max_threads_per_group};
         status = codegen_build(place, &order, code);

@@ -1,4 +1,4 @@
-/* The language forbids such vectors, but Apple's GPUs take them, and real kernels store rows of any
+/* The language forbids such vectors, but Apple's GPUs take them, and real kernels move rows of any
  * length through a `float4` pointer. */
 #include "compiler/codegen/alignment.h"
 
@@ -19,63 +19,78 @@ void alignment_forget(ir_module *module, ir_function *function) {
     }
 }
 
-typedef struct vector_store {
-    int count;
+typedef struct vector_access {
+    bool loads;
+    ir_slice operation; /* such as ld.global.nc */
+    long count;
     ir_slice type;
-    int component_bytes;
+    long component_bytes;
     ir_slice base;
     long offset;
     const char *components;
-} vector_store;
+} vector_access;
+
+static const char *find_in(ir_slice line, const char *word) {
+    return memmem(line.begin, (size_t)line.length, word, strlen(word));
+}
 
 /* As in `st.global.v4.f32 [%rd8+16], {%f1, %f2, %f3, %f4};`. */
-static bool read_store(const char *line, vector_store *store) {
-    static const char start[] = "\tst.global.v";
-    if (strncmp(line, start, strlen(start)) != 0) {
+static bool read_access(ir_slice line, vector_access *access) {
+    access->loads = ir_starts_with(line, "\tld.global.");
+    if (!access->loads && !ir_starts_with(line, "\tst.global.")) {
+        return false;
+    }
+    const char *vector = find_in(line, ".v");
+    const char *address = find_in(line, "[%");
+    access->components = find_in(line, "{");
+    if (!vector || !address || !access->components) {
         return false;
     }
     char *rest = NULL;
-    store->count = (int)strtol(line + strlen(start), &rest, 10);
-    store->type = ir_between(rest, rest + strcspn(rest, " \t\n"));
-    const char *address = rest + strcspn(rest, "[\n");
-    store->components = address + strcspn(address, "{\n");
-    if (store->type.length < 3 || strncmp(address, "[%", 2) != 0 || *store->components != '{') {
-        return false;
-    }
-    store->component_bytes = (int)strtol(store->type.begin + strlen(".f"), NULL, 10) / 8;
-    store->base = ir_between(address + 1, address + strcspn(address, "+]"));
-    store->offset = *ir_end(store->base) == '+' ? strtol(ir_end(store->base) + 1, NULL, 10) : 0;
-    return true;
+    access->operation = ir_between(line.begin + 1, vector);
+    access->count = strtol(vector + strlen(".v"), &rest, 10);
+    access->type = ir_between(rest, rest + strcspn(rest, " \t"));
+    access->component_bytes = strtol(rest + strlen(".f"), NULL, 10) / 8;
+    access->base = ir_between(address + 1, address + strcspn(address, "+]"));
+    access->offset = *ir_end(access->base) == '+' ? strtol(ir_end(access->base) + 1, NULL, 10) : 0;
+    return access->count > 0 && access->component_bytes > 0;
 }
 
-static void add_guarded_store(const vector_store *store, ir_slice line, text *out) {
+static void add_guarded(const vector_access *access, ir_slice line, text *out) {
+    long mask = (access->count * access->component_bytes) - 1;
     text_format(out,
                 "\t{\n\t.reg .b32 low;\n\t.reg .pred whole;\n"
-                "\tcvt.u32.u64 low, %.*s;\n\tand.b32 low, low, %d;\n"
+                "\tcvt.u32.u64 low, %.*s;\n\tand.b32 low, low, %ld;\n"
                 "\tsetp.eq.u32 whole, low, %ld;\n\t@whole %.*s",
-                IR_PRINT(store->base), (store->count * store->component_bytes) - 1,
-                -store->offset & ((store->count * store->component_bytes) - 1), IR_PRINT(line));
-    const char *component = store->components + 1;
-    for (long i = 0; i < store->count; i++) {
-        int length = (int)strcspn(component, ",}");
-        text_format(out, "\t@!whole st.global%.*s [%.*s+%ld], %.*s;\n", IR_PRINT(store->type),
-                    IR_PRINT(store->base), store->offset + (i * store->component_bytes), length,
-                    component);
-        component += length + 1;
+                IR_PRINT(access->base), mask, -access->offset & mask, IR_PRINT(line));
+    const char *component = access->components + 1;
+    for (long i = 0; i < access->count; i++) {
+        ir_slice value = ir_between(component, component + strcspn(component, ",}"));
+        long offset = access->offset + (i * access->component_bytes);
+        text_format(out, "\t@!whole %.*s%.*s ", IR_PRINT(access->operation),
+                    IR_PRINT(access->type));
+        if (access->loads) {
+            text_format(out, "%.*s, [%.*s+%ld];\n", IR_PRINT(value), IR_PRINT(access->base),
+                        offset);
+        } else {
+            text_format(out, "[%.*s+%ld], %.*s;\n", IR_PRINT(access->base), offset,
+                        IR_PRINT(value));
+        }
+        component = ir_end(value) + 1;
     }
     text_add(out, "\t}\n");
 }
 
-void alignment_guard_stores(const char *ptx, text *out) {
+void alignment_guard(const char *ptx, text *out) {
     while (*ptx) {
-        size_t length = strcspn(ptx, "\n");
-        length += ptx[length] == '\n';
-        vector_store store;
-        if (read_store(ptx, &store)) {
-            add_guarded_store(&store, ir_between(ptx, ptx + length), out);
+        const char *end = ptx + strcspn(ptx, "\n");
+        ir_slice line = ir_between(ptx, *end ? end + 1 : end);
+        vector_access access;
+        if (read_access(line, &access)) {
+            add_guarded(&access, line, out);
         } else {
-            text_append(out, ptx, length);
+            text_append(out, line.begin, (size_t)line.length);
         }
-        ptx += length;
+        ptx = ir_end(line);
     }
 }

@@ -245,7 +245,11 @@ static ingot_status finish_for_nvidia(build *self) {
         text_append(&self->code->image, ptx.data, (size_t)(body - ptx.data));
         text_format(&self->code->image, ".maxntid %lld, 1, 1\n.minnctapersm 1\n",
                     (long long)self->request->max_threads_per_group);
-        alignment_guard_stores(body, &self->code->image);
+        if (self->request->casts_buffers) {
+            alignment_guard(body, &self->code->image);
+        } else {
+            text_add(&self->code->image, body);
+        }
         status = text_status(&self->code->image);
     } else if (status == INGOT_OK) {
         status = FAIL(INGOT_ERROR_COMPILE, "clang's PTX has no entry point");

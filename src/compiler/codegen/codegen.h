@@ -12,6 +12,7 @@ typedef struct codegen_request {
     target_kind target;
     bool baseline; /* for any processor of this architecture, rather than tuned for this one */
     bool precise_math;
+    bool casts_buffers;       /* so a vector may be misaligned, which binding would have refused */
     struct site_table *sites; /* to fill in, for checked code on the CPU; otherwise NULL */
     int64_t parameter_count;  /* of the reflection */
     int64_t max_threads_per_group;

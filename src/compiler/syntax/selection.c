@@ -137,3 +137,26 @@ void selection_free(selection *self) {
     arena_free(&self->memory);
     self->portions = NULL;
 }
+
+/* As in `(device T *)` and `static_cast<constant T &>`. An unnamed parameter passes for one too. */
+static bool has_buffer_cast(span tokens) {
+    bool in_type = false;
+    for (const token *t = tokens.first; t < tokens.end; t++) {
+        if (in_type && is_any(t, "* &") && is_any(t + 1, ") >")) {
+            return true;
+        }
+        in_type = is_any(t, "device constant") || (in_type && !is_any(t, "* & ; ="));
+    }
+    return false;
+}
+
+bool selection_casts_buffers(const selection *self) {
+    for (const portion *part = self->portions; part; part = part->next) {
+        for (const declaration *each = part->parsed->declarations; each; each = each->next) {
+            if (part->chosen[each->number] && has_buffer_cast(each->tokens)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

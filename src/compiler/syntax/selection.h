@@ -35,6 +35,9 @@ ingot_status select_whole(selection *self, const unit *units, int64_t source);
 /* The tokens of a declaration that are written: all, or those before a body that is left out. */
 span portion_tokens(const portion *self, const declaration *chosen);
 
+/* Whether anything that is chosen seems to cast to a pointer into a buffer. */
+bool selection_casts_buffers(const selection *self);
+
 void selection_free(selection *self);
 
 /* For those two. The first returns NULL when memory runs out. */

@@ -51,9 +51,10 @@ kernel void mask_values(device float *values, constant uint &kept,
     values[at] = score == -INFINITY ? weight - 1 : isnan(score) ? -2 : weight;
 }
 
-kernel void store_unaligned(device float *rows, device const float4 *values, constant uint &pitch,
-                            uint i [[thread_position_in_grid]]) {
+kernel void move_unaligned(device float *rows, device const float *values, constant uint &pitch,
+                           uint i [[thread_position_in_grid]]) {
     device float *row = rows + i * pitch;
-    *(device float4 *)(row + 1) = values[i];
-    *(device float2 *)(row + 5) = values[i].xy + 0.5f;
+    float4 four = *reinterpret_cast<device const float4 *>(values + i * 3);
+    *(device float4 *)(row + 1) = four;
+    *(device float2 *)(row + 5) = four.xy + 0.5f;
 }

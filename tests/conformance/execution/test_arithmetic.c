@@ -113,7 +113,7 @@ static void fast_math_keeps_infinities_and_nans(void **state) {
     }
 }
 
-static void a_vector_may_be_stored_wherever_its_components_may(void **state) {
+static void a_vector_may_lie_wherever_its_components_may(void **state) {
     (void)state;
     enum { ROWS = 40, PITCH = 7 };
     float *rows = shared_alloc(sizeof *rows * ROWS * PITCH);
@@ -122,11 +122,11 @@ static void a_vector_may_be_stored_wherever_its_components_may(void **state) {
         values[i] = (float)i;
     }
     assert_ok(ingot_dispatch(
-        test_queue, kernel_from_file(SOURCE, "store_unaligned"), ingot_threads(ROWS, 1, 1),
+        test_queue, kernel_from_file(SOURCE, "move_unaligned"), ingot_threads(ROWS, 1, 1),
         INGOT_ARGS(ingot_buffer(rows), ingot_buffer(values), INGOT_VALUE((uint32_t)PITCH))));
     assert_ok(ingot_wait(test_queue));
     for (int i = 0; i < ROWS * PITCH; i++) {
-        int first = i / PITCH * 4;
+        int first = i / PITCH * 3;
         const double row[PITCH] = {0,         first,       first + 1,  first + 2,
                                    first + 3, first + 0.5, first + 1.5};
         assert_true(rows[i] == row[i % PITCH]);
@@ -135,7 +135,7 @@ static void a_vector_may_be_stored_wherever_its_components_may(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_vector_may_be_stored_wherever_its_components_may),
+        cmocka_unit_test(a_vector_may_lie_wherever_its_components_may),
         cmocka_unit_test(integer_division_never_traps),
         cmocka_unit_test(conversions_to_integers_saturate),
         cmocka_unit_test(fast_math_keeps_infinities_and_nans)};
