@@ -160,10 +160,10 @@ static void *refuse(check_state *self, const region *in, uintptr_t address, uint
                  .steps = {{stamp_now(self, how), access_name(how)}}};
     const char *name = in && *in->name ? in->name : "a buffer";
     if (!in && self->unbound && address < UINT64_C(1) << 40) {
-        found.in = &(region){.name = self->unbound};
         found.offset = (int64_t)address;
         bug_report(self, found,
-                   "%" PRIu64 " bytes at offset %" PRId64 " of a null pointer: %s is not bound",
+                   "%" PRIu64 " bytes at offset %" PRId64
+                   " of a null pointer; the first buffer that is not bound is %s",
                    bytes, found.offset, self->unbound);
     } else if (!in) {
         bug_report(

@@ -25,14 +25,13 @@ __INGOT_PROBE void *__ingot_probe_access(void *pointer, ulong bytes, uint how) {
     ulong address = ulong(pointer);
     const ingot_check_range &range =
         ingot_check_hooks.readable[(address >> INGOT_CHECK_TAG_SHIFT) % INGOT_CHECK_REGIONS];
-    if (!(how & INGOT_CHECK_WRITE) && address - range.begin < range.bytes &&
-        address - range.begin + bytes <= range.bytes &&
-        !(address & how >> INGOT_CHECK_ALIGNMENT_SHIFT)) {
+    bool readable = !(how & INGOT_CHECK_WRITE) && address - range.begin < range.bytes &&
+                    address - range.begin + bytes <= range.bytes &&
+                    !(address & how >> INGOT_CHECK_ALIGNMENT_SHIFT);
+    /* Program-scope variables are initialised before there is a checker. No way out gives a tagged
+     * pointer back, since a load of a constant through it might be moved ahead of the test. */
+    if (readable || !ingot_check_hooks.access) {
         return (void *)(address % (1ul << INGOT_CHECK_TAG_SHIFT));
-    }
-    /* Program-scope variables are initialised before there is a checker. */
-    if (!ingot_check_hooks.access) {
-        return pointer;
     }
     return left == ~0ul
                ? ingot_check_hooks.access(&ingot_check_hooks, pointer, bytes, how)

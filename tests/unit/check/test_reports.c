@@ -22,6 +22,10 @@ static const char source[] =
     "kernel void follow(constant list &head) { *head.next = 5; }\n"
     "kernel void spin(device atomic_int *x) {\n"
     "    while (atomic_load_explicit(x, memory_order_relaxed) == 0) {}\n"
+    "}\n"
+    "kernel void scale(device int *x, constant int &by, uint t [[thread_index_in_threadgroup]]) {\n"
+    "    threadgroup_barrier(mem_flags::mem_none);\n"
+    "    x[t] = simd_sum(by) / by;\n"
     "}\n";
 
 static ingot_device *device;
@@ -117,6 +121,16 @@ static void an_address_must_be_declared(void **state) {
     assert_int_equal(*x, 5);
 }
 
+static void constants_are_read_after_a_barrier_and_null_is_named(void **state) {
+    (void)state;
+    open_checked(NULL);
+    int32_t *x = integers(64);
+    assert_ok(run("scale", 64, INGOT_ARGS(ingot_buffer(x), INGOT_VALUE(3))));
+    assert_int_equal(x[63], 32);
+    assert_refused(run("scale", 64, INGOT_ARGS(ingot_at(1, INGOT_VALUE(3)))), INGOT_ERROR_CHECK,
+                   "null pointer", "not bound is x");
+}
+
 static void memory_follows_the_bytes_touched(void **state) {
     (void)state;
     open_checked(NULL);
@@ -201,6 +215,8 @@ int main(void) {
                                   close_checked),
         cmocka_unit_test_teardown(a_refused_read_gives_zero, close_checked),
         cmocka_unit_test_teardown(an_address_must_be_declared, close_checked),
+        cmocka_unit_test_teardown(constants_are_read_after_a_barrier_and_null_is_named,
+                                  close_checked),
         cmocka_unit_test_teardown(memory_follows_the_bytes_touched, close_checked),
         cmocka_unit_test(the_command_shows_both_sides_of_a_race),
         cmocka_unit_test(a_warning_is_no_failure),
