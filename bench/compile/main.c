@@ -32,10 +32,26 @@ static const char source[] =
     "        x[0] = total;\n"
     "}\n";
 
+/* Twelve lines. A thousand of them, and the kernels above, make the large file. */
+static const char filler[] =
+    "template <class T> T blend_%1$d(T a, T b) {\n"
+    "    return fma(a, T(%1$d), b) / (1 + exp(-abs(b)));\n"
+    "}\n"
+    "kernel void filler_%1$d(device float4 *x, device const half4 *y, constant uint &n,\n"
+    "                        uint i [[thread_position_in_grid]]) {\n"
+    "    float4 sum = 0;\n"
+    "    for (uint j = i; j < n; j += 32) {\n"
+    "        sum += blend_%1$d(float4(y[j].wzyx), x[j]);\n"
+    "    }\n"
+    "    threadgroup_barrier(mem_flags::mem_device);\n"
+    "    x[i] = simd_sum(sum);\n"
+    "}\n";
+
 typedef enum start { COLD, CACHED, ARCHIVE } start;
 
 typedef struct trial {
     const char *device;
+    const char *path;
     const char *kernel;
     start start;
     double error;
@@ -44,6 +60,7 @@ typedef struct trial {
 /* A temporary folder, and the files in it. */
 static char folder[PATH_CAPACITY / 2];
 static char source_path[PATH_CAPACITY];
+static char large_path[PATH_CAPACITY];
 static char archive_path[PATH_CAPACITY];
 
 static double error_of_sum(ingot_device *device, ingot_kernel *kernel) {
@@ -76,7 +93,7 @@ static bench_result get_kernel(const trial *run) {
     }
     ingot_library *library = NULL;
     ingot_kernel *kernel = NULL;
-    const char *path = run->start == ARCHIVE ? archive_path : source_path;
+    const char *path = run->start == ARCHIVE ? archive_path : run->path;
     double began = bench_clock();
     bench_require(ingot_library_open(device, path, NULL, &library));
     bench_require(ingot_kernel_get(library, run->kernel, NULL, &kernel));
@@ -124,27 +141,44 @@ static double sample(void *context) {
     return result.seconds;
 }
 
-static void measure_device(const char *device) {
+/* False if there is no such device. */
+static bool measure(const char *label, trial run) {
     static const char *const starts[] = {"cold", "cached", "archive"};
-    static const char *const kernels[] = {"plain", "synchronising"};
-    bench_section(device, "From opening a small library to holding a kernel");
-    for (start how = COLD; how <= ARCHIVE; how++) {
-        for (int index = 0; index < COUNT_OF(kernels); index++) {
-            char name[64];
-            snprintf(name, sizeof name, "%s/%s/%s", starts[how], device, kernels[index]);
-            if (!bench_selected(name)) {
-                continue;
-            }
-            /* A sample that does not count fills the caches, and the system's own. */
-            trial run = {device, kernels[index], how, 0};
-            if (sample(&run) == 0) {
-                return;
-            }
-            bench_row row = {.name = name};
-            bench_race(&(bench_side){sample, &run}, 1, &row.ingot.seconds);
-            row.ingot.error = run.error;
-            bench_report(&row);
-        }
+    char name[64];
+    snprintf(name, sizeof name, "%s/%s/%s", starts[run.start], run.device, label);
+    if (!bench_selected(name)) {
+        return true;
+    }
+    /* A sample that does not count fills the caches, and the system's own. */
+    if (sample(&run) == 0) {
+        return false;
+    }
+    bench_row row = {.name = name};
+    bench_race(&(bench_side){sample, &run}, 1, &row.ingot.seconds);
+    row.ingot.error = run.error;
+    bench_report(&row);
+    return true;
+}
+
+static void measure_device(const char *device) {
+    bench_section(device, "From opening a library to holding a kernel");
+    bool exists = true;
+    for (start how = COLD; how <= ARCHIVE && exists; how++) {
+        exists = measure("plain", (trial){device, source_path, "plain", how, 0}) &&
+                 measure("synchronising", (trial){device, source_path, "synchronising", how, 0}) &&
+                 (how == ARCHIVE ||
+                  measure("12000-lines", (trial){device, large_path, "synchronising", how, 0}));
+    }
+}
+
+static void write_source(const char *path, int fillers) {
+    FILE *file = fopen(path, "w");
+    bool written = file && fputs(source, file) >= 0;
+    for (int index = 0; index < fillers && written; index++) {
+        written = fprintf(file, filler, index) > 0;
+    }
+    if (!file || fclose(file) != 0 || !written) {
+        bench_fail("cannot write %s", path);
     }
 }
 
@@ -164,10 +198,9 @@ int main(int argc, char **argv) {
     }
     snprintf(source_path, sizeof source_path, "%s/sum.metal", folder);
     snprintf(archive_path, sizeof archive_path, "%s/sum.ingot", folder);
-    FILE *file = fopen(source_path, "w");
-    if (!file || fputs(source, file) < 0 || fclose(file) != 0) {
-        bench_fail("cannot write %s", source_path);
-    }
+    snprintf(large_path, sizeof large_path, "%s/large.metal", folder);
+    write_source(source_path, 0);
+    write_source(large_path, 1000);
     measure_device("cpu");
     measure_device("cuda");
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
