@@ -99,6 +99,14 @@ static inline bool hides(stamp write, unsigned how) {
     return how & INGOT_CHECK_ATOMIC && (write & STAMP_HOW) == INGOT_CHECK_WRITE;
 }
 
+/* Lanes that read and then write one place in one statement lose updates even in lockstep. */
+static bool loses_update(const check_state *self, space kind, stamp write, stamp read,
+                         unsigned how) {
+    stamp now = stamp_now(self, how);
+    return (how & STAMP_HOW) == INGOT_CHECK_WRITE && read == (now & ~(stamp)STAMP_HOW) &&
+           site_of(write) == site_of(now) && distance_to(self, write, kind) == OTHER_LANE;
+}
+
 /* Returns whether this group has written the cell. */
 static bool visit_cell(check_state *self, const region *in, uintptr_t address, unsigned how,
                        shadow_page *page) {
@@ -108,7 +116,11 @@ static bool visit_cell(check_state *self, const region *in, uintptr_t address, u
     if ((!writes || hides(write, how)) && !page->reads && !shadow_add_reads(in->history, page)) {
         check_abandon(self, FAIL_NO_MEMORY("the history of a buffer"));
     }
-    compare(self, in, address, how, write);
+    if (page->reads && loses_update(self, in->kind, write, page->reads[cell].latest, how)) {
+        report_race(self, in, address, how, write, OTHER_SIMDGROUP);
+    } else {
+        compare(self, in, address, how, write);
+    }
     if (page->reads) {
         compare(self, in, address, how, page->reads[cell].latest);
         compare(self, in, address, how, page->reads[cell].far);
@@ -128,24 +140,28 @@ static void report_uninitialised(check_state *self, const region *in, uintptr_t 
                  .in = in,
                  .offset = (int64_t)(address - in->origin),
                  .steps = {{stamp_now(self, how), access_name(how)}}};
-    bug_report(self, found, "no thread of the group has written byte %" PRId64 " of %s",
+    bug_report(self, found, "the group has not written the value at byte %" PRId64 " of %s",
                found.offset, in->name);
 }
 
 static void record(check_state *self, const region *in, uintptr_t start, uint64_t bytes,
                    unsigned how) {
-    bool written = false;
+    /* A struct is read with its padding, so one written byte will do. What is as large as its
+     * alignment is a scalar or a vector, of which only a fourth component can be padding. */
+    bool is_vector = bytes == (how >> INGOT_CHECK_ALIGNMENT_SHIFT) + 1;
+    bool written = is_vector;
     for (uintptr_t address = start, end = start + bytes; address < end;) {
         shadow_page *page = shadow_page_for(in->history, address, end - address);
         if (!page) {
             check_abandon(self, FAIL_NO_MEMORY("the history of a buffer"));
         }
         do {
-            written |= visit_cell(self, in, address, how, page);
+            bool has_value = visit_cell(self, in, address, how, page);
+            written = is_vector ? written && (has_value || address - start >= bytes - (bytes / 4))
+                                : written || has_value;
             address += 1U << page->shift;
         } while (address < end && address % SHADOW_PAGE_BYTES != 0);
     }
-    /* A struct is read with its padding, so one written byte will do. */
     if (!written && in->kind == SPACE_THREADGROUP &&
         (!(how & INGOT_CHECK_WRITE) || how & INGOT_CHECK_UPDATE)) {
         report_uninitialised(self, in, start, how);

@@ -72,16 +72,16 @@ static void report_divergence(check_state *self, stamp waiting, unsigned other) 
                    : "only part of the group reaches a barrier, and the rest have not returned");
 }
 
-/* Every thread is at a barrier or has ended. One that left by `return;` is no longer live, as in
+/* Every thread is at a barrier or has ended. One that left by `return` is no longer live, as in
  * Metal; one that ran on to the kernel's end has passed the barrier by. */
 static void release_barrier(check_state *self) {
     stamp waiting = self->latest[self->hooks->thread];
+    const unsigned *places = self->hooks->places;
     bool diverged = false;
     for (unsigned thread = 0; thread < self->thread_count; thread++) {
         thread_state state = self->threads[thread];
-        bool returned = self->hooks->last_sites[thread] == INGOT_CHECK_RETURN_SITE;
-        bool apart = (state == THREAD_RUNNING && !returned) ||
-                     (state == THREAD_WAITING && site_of(self->latest[thread]) != site_of(waiting));
+        bool apart = (state == THREAD_RUNNING && places[thread] != INGOT_CHECK_RETURN_SITE) ||
+                     (state == THREAD_WAITING && places[thread] != places[self->hooks->thread]);
         if (apart && !diverged) {
             report_divergence(self, waiting, thread);
             diverged = true;
@@ -141,7 +141,8 @@ void *events_note(ingot_check_hooks_type *hooks, enum ingot_check_event kind,
         self->lanes_met[first / INGOT_ABI_SIMDGROUP_WIDTH] = advance_time(self);
         break;
     case INGOT_CHECK_FENCE:
-        self->fence[hooks->thread] = current_group(self)->last_fence = advance_time(self);
+        self->fence[hooks->thread] = advance_time(self);
+        current_group(self)->last_fence = first ? current_group(self)->last_fence : self->now;
         break;
     case INGOT_CHECK_OUT_OF_FUEL:
         check_clock(self);

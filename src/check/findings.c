@@ -10,10 +10,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+static bool is_one_of(const char *setting, const char *const *words) {
+    while (*words && strcasecmp(setting, *words) != 0) {
+        words++;
+    }
+    return *words;
+}
 
 bool checker_is_requested(void) {
     const char *setting = getenv("INGOT_CHECK");
-    return setting && *setting && strcmp(setting, "0") != 0;
+    return setting && !is_one_of(setting, (const char *[]){"", "0", "off", "no", "false", NULL});
+}
+
+bool checker_prints(void) {
+    const char *setting = getenv("INGOT_CHECK");
+    return setting && is_one_of(setting, (const char *[]){"1", "on", "yes", "true", NULL});
 }
 
 /* It is kept as a pattern for "kernel:kind". A kernel's own name may hold "::". */
@@ -75,8 +88,7 @@ static ingot_status configure(checker *self, const ingot_check_options *given) {
     TRY(read_suppressions(self, &options));
     const char *setting = getenv("INGOT_CHECK");
     if (setting && checker_is_requested()) {
-        self->output =
-            arena_copy(&self->memory, setting, strcmp(setting, "1") == 0 ? 0 : strlen(setting));
+        self->output = arena_copy(&self->memory, setting, checker_prints() ? 0 : strlen(setting));
         TRY_IN(self->output ? checker_publish(self) : FAIL_NO_MEMORY("a checker"), "INGOT_CHECK");
     }
     return INGOT_OK;

@@ -21,8 +21,9 @@ typedef struct checker {
     shadow_pool spare_pages;
 } checker;
 
-/* Whether $INGOT_CHECK asks for checked runs. */
+/* Whether $INGOT_CHECK asks for checked runs, and for their findings on standard error. */
 bool checker_is_requested(void);
+bool checker_prints(void);
 
 /* `options` may be NULL. */
 ingot_status checker_create(const ingot_check_options *options, checker **created);

@@ -1,8 +1,8 @@
 #include "cli/checking.h"
 
-#include "cli/progress.h"
-
 #include "base/file.h"
+#include "check/findings.h"
+#include "cli/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -52,9 +52,7 @@ ingot_status checking_conclude(const command_line *line, ingot_device *device,
         return waited;
     }
     progress_hide();
-    /* With that setting the library has printed them already. */
-    const char *setting = getenv("INGOT_CHECK");
-    TRY(setting && strcmp(setting, "1") == 0 ? INGOT_OK : write_report(device, NULL));
+    TRY(checker_prints() ? INGOT_OK : write_report(device, NULL));
     if (option_value(line, OPTION_REPORT)) {
         TRY(write_report(device, option_value(line, OPTION_REPORT)));
     }

@@ -45,9 +45,9 @@ __INGOT_INLINE void fence(metal::memory_order order,
     if (order == metal::memory_order_relaxed || scope == metal::thread_scope_thread) {
         return;
     }
-    check::note(INGOT_CHECK_FENCE);
     bool within_group =
         scope == metal::thread_scope_threadgroup || scope == metal::thread_scope_simdgroup;
+    check::note(INGOT_CHECK_FENCE, within_group);
 #ifdef __NVPTX__
     /* clang 19 cannot lower a fence, or an ordered access, for this target. */
     if (within_group) {

@@ -81,6 +81,39 @@ static void add_guarded(const vector_access *access, ir_slice line, text *out) {
     text_add(out, "\t}\n");
 }
 
+/* LLVM copies a vector of 8 bytes as one integer. Loads of constants are not such copies. */
+static bool is_wide_copy(ir_slice line) {
+    const char *cursor = line.begin + 1;
+    ir_slice operation = ir_between(cursor, cursor + strcspn(cursor, " \t\n"));
+    return ir_is_one_of(operation, "ld.global.u64 ld.global.b64 st.global.u64 st.global.b64") &&
+           find_in(line, "[%");
+}
+
+/* Spells it as a vector of two words, and guards that. */
+static void add_wide_copy(ir_slice line, text *out) {
+    const char *open = find_in(line, "[");
+    ir_slice address = ir_between(open, open + strcspn(open, "]") + 1);
+    bool loads = ir_starts_with(line, "\tld");
+    const char *start = loads ? find_in(line, "%") : ir_end(address) + 1;
+    ir_slice value = ir_between(start, start + strcspn(start, ",;"));
+    text pair = {0};
+    text_format(&pair,
+                loads ? "\tld.global.v2.b32 {first, second}, %.*s;\n"
+                      : "\tst.global.v2.b32 %.*s, {first, second};\n",
+                IR_PRINT(address));
+    text_add(out, "\t{\n\t.reg .b32 first, second;\n");
+    if (!loads) {
+        text_format(out, "\tmov.b64 {first, second}, %.*s;\n", IR_PRINT(value));
+    }
+    alignment_guard(text_string(&pair), out);
+    if (loads) {
+        text_format(out, "\tmov.b64 %.*s, {first, second};\n", IR_PRINT(value));
+    }
+    text_add(out, "\t}\n");
+    out->failed |= pair.failed;
+    text_free(&pair);
+}
+
 void alignment_guard(const char *ptx, text *out) {
     while (*ptx) {
         const char *end = ptx + strcspn(ptx, "\n");
@@ -88,6 +121,8 @@ void alignment_guard(const char *ptx, text *out) {
         vector_access access;
         if (read_access(line, &access)) {
             add_guarded(&access, line, out);
+        } else if (is_wide_copy(line)) {
+            add_wide_copy(line, out);
         } else {
             text_append(out, line.begin, (size_t)line.length);
         }

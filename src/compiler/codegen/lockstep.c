@@ -101,15 +101,13 @@ ingot_status pass_keep_lanes_in_step(ir_module *module, ir_function *thread) {
     if (!self.divergent || !self.on_entry || !self.stops_before) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
-    bool stops = false;
     for (int i = 0; i < thread->instruction_count; i++) {
         const ir_instruction *at = &thread->instructions[i];
         if (ir_is(at->callee, PLACED_STOP)) {
-            stops = true;
             self.exchanges |= stop_kind_of(at) != STOP_BARRIER && stop_kind_of(at) != STOP_POLL;
         }
     }
-    for (bool changed = stops; changed;) {
+    for (bool changed = true; changed;) {
         changed = false;
         for (int b = 0; b < thread->block_count; b++) {
             changed |= go_through(&self, b);

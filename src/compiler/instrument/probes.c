@@ -8,6 +8,7 @@
 #include "compiler/instrument/line_tables.h"
 #include "stdlib/ingot/check/hooks.h"
 
+#include <ctype.h>
 #include <string.h>
 
 typedef struct prober {
@@ -151,10 +152,9 @@ static bool jumps_back(const ir_function *function, const ir_instruction *at) {
     return back;
 }
 
-static bool is_bare_return(const char *source) {
+static bool is_return(const char *source) {
     size_t length = strlen("return");
-    return strncmp(source, "return", length) == 0 &&
-           source[length + strspn(source + length, " \n")] == ';';
+    return strncmp(source, "return", length) == 0 && isspace((unsigned char)source[length]);
 }
 
 static void note_site(prober *self, ir_instruction *at, int number) {
@@ -185,7 +185,7 @@ static void locate(prober *self, ir_instruction *at, int *located_line) {
         ir_insert(self->module, at, "call void @__ingot_probe_loop()");
     }
     if (ir_is_one_of(at->opcode, "br ret") &&
-        is_bare_return(sites_text_at(self->sites, place.line, place.column))) {
+        is_return(sites_text_at(self->sites, place.line, place.column))) {
         note_site(self, at, INGOT_CHECK_RETURN_SITE);
     }
 }
@@ -234,6 +234,11 @@ void instrument_threads(ir_module *module, ir_function *thread) {
         ir_instruction *at = &thread->instructions[i];
         if (i == 0 || ir_is(at[-1].callee, PLACED_STOP)) {
             ir_insert(module, at, "call void @__ingot_probe_thread(i32 %index)");
+        }
+        if (ir_is(at->callee, PLACED_STOP) && stop_kind_of(at) == STOP_BARRIER) {
+            ir_insert(module, at,
+                      ir_format(module, "call void @__ingot_probe_barrier(i32 %%index, i32 %d)",
+                                (int)stop_position(at)));
         }
         if (ir_is(at->opcode, "ret")) {
             ir_insert(module, at, "call void @__ingot_probe_end(i32 %index)");

@@ -11,6 +11,12 @@
 
 namespace __ingot::check {
 
+/* The nearest number that 21 bits hold. */
+__INGOT_INLINE ulong coordinate(int value) {
+    constexpr int limit = (1 << 20) - 1;
+    return ulong(value > limit ? limit : value < -limit ? -limit : value) % (1 << 21);
+}
+
 #ifdef __INGOT_CHECKED__
 
 constexpr bool enabled = true;

@@ -30,11 +30,11 @@ typedef struct ingot_check_range {
 
 /* Each has two numbers with it. */
 enum ingot_check_event {
-    INGOT_CHECK_ARRIVE,         /* at a barrier: its mem_flags */
-    INGOT_CHECK_DEPART,         /* from it */
-    INGOT_CHECK_LANES_MEET,     /* at a simdgroup_barrier: one of their threads */
-    INGOT_CHECK_FENCE,          /* atomic_thread_fence, or an ordered atomic */
-    INGOT_CHECK_OUT_OF_FUEL,    /* in a loop */
+    INGOT_CHECK_ARRIVE,      /* at a barrier: its mem_flags */
+    INGOT_CHECK_DEPART,      /* from it */
+    INGOT_CHECK_LANES_MEET,  /* at a simdgroup_barrier: one of their threads */
+    INGOT_CHECK_FENCE,       /* atomic_thread_fence, or an ordered atomic: 1 if within the group */
+    INGOT_CHECK_OUT_OF_FUEL, /* in a loop */
     INGOT_CHECK_LOCAL_OVERRUN,  /* of a thread's own array or a constant one: how */
     INGOT_CHECK_TEXTURE_READ,   /* outside: its pixels, and x, y and slice in 21 bits each */
     INGOT_CHECK_TEXTURE_WRITE,  /* the same */
@@ -62,7 +62,9 @@ typedef struct ingot_check_hooks_type {
     const char *image_end;
 
     ingot_check_range readable[INGOT_CHECK_REGIONS];
-    unsigned last_sites[INGOT_CHECK_THREADS]; /* of the threads that have ended */
+    /* For each thread, the position of the barrier where it waits, or the site at which it ended.
+     */
+    unsigned places[INGOT_CHECK_THREADS];
 } ingot_check_hooks_type;
 
 #endif

@@ -47,7 +47,11 @@ __INGOT_PROBE void __ingot_probe_thread(uint index) {
 }
 
 __INGOT_PROBE void __ingot_probe_end(uint index) {
-    ingot_check_hooks.last_sites[index] = ingot_check_hooks.site;
+    ingot_check_hooks.places[index] = ingot_check_hooks.site;
+}
+
+__INGOT_PROBE void __ingot_probe_barrier(uint index, uint position) {
+    ingot_check_hooks.places[index] = position;
 }
 
 __INGOT_PROBE void __ingot_probe_loop() {

@@ -128,9 +128,9 @@ struct image {
     /* The same, where a kernel names the pixel itself and so may be mistaken. */
     __INGOT_INLINE bool admits(location at, ingot_check_event mistake) const {
         if (check::enabled && !holds(at)) {
-            constexpr ulong mask = (1 << 21) - 1;
             check::note(mistake, pixels,
-                        (at.x & mask) | (at.y & mask) << 21 | (at.slice & mask) << 42);
+                        check::coordinate(at.x) | check::coordinate(at.y) << 21 |
+                            check::coordinate(at.slice) << 42);
         }
         return holds(at);
     }

@@ -57,4 +57,5 @@ kernel void move_unaligned(device float *rows, device const float *values, const
     float4 four = *reinterpret_cast<device const float4 *>(values + i * 3);
     *(device float4 *)(row + 1) = four;
     *(device float2 *)(row + 5) = four.xy + 0.5f;
+    *(device float2 *)(row + 7) = *(device const float2 *)(values + i * 3 + 1);
 }

@@ -115,7 +115,7 @@ static void fast_math_keeps_infinities_and_nans(void **state) {
 
 static void a_vector_may_lie_wherever_its_components_may(void **state) {
     (void)state;
-    enum { ROWS = 40, PITCH = 7 };
+    enum { ROWS = 40, PITCH = 9 };
     float *rows = shared_alloc(sizeof *rows * ROWS * PITCH);
     float *values = shared_alloc(sizeof *values * ROWS * 4);
     for (int i = 0; i < ROWS * 4; i++) {
@@ -127,8 +127,8 @@ static void a_vector_may_lie_wherever_its_components_may(void **state) {
     assert_ok(ingot_wait(test_queue));
     for (int i = 0; i < ROWS * PITCH; i++) {
         int first = i / PITCH * 3;
-        const double row[PITCH] = {0,         first,       first + 1,  first + 2,
-                                   first + 3, first + 0.5, first + 1.5};
+        const double row[PITCH] = {0,           first,       first + 1, first + 2, first + 3,
+                                   first + 0.5, first + 1.5, first + 1, first + 2};
         assert_true(rows[i] == row[i % PITCH]);
     }
 }

@@ -143,7 +143,7 @@ static void lanes_that_plainly_meet_in_memory_run_in_step(void **state) {
     uint32_t *sums = shared_alloc(65 * sizeof *sums);
     assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "pass_in_step"), one_group(64),
                              INGOT_ARGS(ingot_buffer(sums))));
-    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "sum_in_step"), one_group(64),
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "sum_in_step"), one_group(32),
                              INGOT_ARGS(ingot_buffer(sums + 64))));
     assert_ok(ingot_wait(test_queue));
     for (int t = 0; t < 64; t++) {

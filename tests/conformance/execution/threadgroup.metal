@@ -121,10 +121,10 @@ kernel void pass_in_step(device uint *seen, uint t [[thread_index_in_threadgroup
 /* The last steps of a reduction as CUDA taught them, with volatile in place of barriers. */
 kernel void sum_in_step(device uint *total, uint t [[thread_index_in_threadgroup]]) {
     threadgroup uint partial[64];
-    partial[t] = t * t;
-    threadgroup_barrier(mem_flags::mem_threadgroup);
     volatile threadgroup uint *shared = partial;
-    for (uint reach = 32; t < 32 && reach > 0; reach /= 2) {
+    shared[t] = t * t;
+    shared[t + 32] = (t + 32) * (t + 32);
+    for (uint reach = 32; reach > 0; reach /= 2) {
         shared[t] += shared[t + reach];
     }
     if (t == 0) {

@@ -103,3 +103,32 @@ PLANTED(unsigned_countdown_never_ends) {
 PLANTED(waits_for_a_flag_that_nobody_sets) {
     while (atomic_load_explicit(counters, memory_order_relaxed) != bug) {} // finds: timeout
 }
+
+void meet() {
+    threadgroup_barrier(mem_flags::mem_none); // finds: barrier divergence
+}
+
+void finish(device float *out, uint i) {
+    out[i] = 0;
+}
+
+PLANTED(one_helper_called_from_each_arm) {
+    if (t >= 60) {
+        return finish(out, i);
+    }
+    if (simdgroup == 0 && bug) {
+        meet();
+        out[i] = 1;
+    } else {
+        meet();
+    }
+}
+
+PLANTED(vector_with_one_component_written) {
+    for (uint k = 0; t < 16 && k < (bug ? 1 : 4); k++) {
+        scratch[4 * t + k] = in[i];
+    }
+    sync();
+    float4 four = ((threadgroup float4 *)scratch)[t % 16]; // finds: uninitialised
+    out[i] = four.y;
+}

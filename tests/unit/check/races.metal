@@ -142,3 +142,15 @@ PLANTED(lane_zero_broadcasts_through_memory) {
     }
     out[i] = scratch[simdgroup]; // finds: lockstep
 }
+
+PLANTED(fences_that_reach_only_the_group) {
+    // The second group starts once the first has counted itself.
+    thread_scope scope = bug ? thread_scope_threadgroup : thread_scope_device;
+    if (t == 0) {
+        while (atomic_load_explicit(counters, memory_order_relaxed) != group) {}
+        atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst, scope);
+        out[0] = group; // finds: data race
+        atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst, scope);
+        atomic_fetch_add_explicit(counters, 1, memory_order_relaxed);
+    }
+}

@@ -124,12 +124,12 @@ static void overruns(void **state) {
 
 static void races(void **state) {
     (void)state;
-    check_file("tests/unit/check/races.metal", 16);
+    check_file("tests/unit/check/races.metal", 17);
 }
 
 static void barriers_uninitialised_reads_and_timeouts(void **state) {
     (void)state;
-    check_file("tests/unit/check/flow.metal", 12);
+    check_file("tests/unit/check/flow.metal", 14);
 }
 
 int main(void) {

@@ -26,7 +26,8 @@ static const char source[] =
     "kernel void scale(device int *x, constant int &by, uint t [[thread_index_in_threadgroup]]) {\n"
     "    threadgroup_barrier(mem_flags::mem_none);\n"
     "    x[t] = simd_sum(by) / by;\n"
-    "}\n";
+    "}\n"
+    "kernel void count(device int *x) { x[0] += 1; }\n";
 
 static ingot_device *device;
 static ingot_queue *queue;
@@ -166,6 +167,12 @@ static void the_command_shows_both_sides_of_a_race(void **state) {
     assert_exits(SWAP "x=partners.csv --suppress swap:lockstep", EXIT_FAILED, "data race");
 }
 
+static void lanes_that_lose_updates_are_an_error(void **state) {
+    (void)state;
+    assert_exits("ingot run bugs.metal count --threads 32 x=0 --check", EXIT_FAILED,
+                 "error: data race");
+}
+
 static void a_warning_is_no_failure(void **state) {
     (void)state;
     write_partners(1);
@@ -183,6 +190,7 @@ static void the_environment_checks_an_unchanged_program(void **state) {
                  "4 bytes at offset 16 of x, which has 16");
     assert_exits("INGOT_CHECK=shift.json " SHIFT, EXIT_FAILED, "bugs.metal:4");
     assert_holds(run_line("cat shift.json").output, "/* \\u0022quoted\\u0022 */");
+    run_line("INGOT_CHECK=off " SHIFT " && test ! -e off");
     run_line("INGOT_CHECK=1 INGOT_CHECK_SUPPRESS=other,shift " SHIFT);
     assert_exits(
         "INGOT_CHECK=1 INGOT_CHECK_TIME_LIMIT=0.05 ingot run bugs.metal spin --threads 1 x=0",
@@ -219,6 +227,7 @@ int main(void) {
                                   close_checked),
         cmocka_unit_test_teardown(memory_follows_the_bytes_touched, close_checked),
         cmocka_unit_test(the_command_shows_both_sides_of_a_race),
+        cmocka_unit_test(lanes_that_lose_updates_are_an_error),
         cmocka_unit_test(a_warning_is_no_failure),
         cmocka_unit_test(the_environment_checks_an_unchanged_program),
         cmocka_unit_test(an_archive_is_checked_from_its_sources),
