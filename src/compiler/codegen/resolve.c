@@ -1,9 +1,9 @@
 /* Finding the stops at which a SIMD-group's lanes have to sort out who goes next.
  *
  * Those are the stops between a divergent branch and the point where its ways meet, if a SIMD-group
- * function is among them, and the stops after that point, up to the first with a higher position
- * than they have. Every other stop is reached by all the lanes that will ever stop again, so most
- * kernels pay nothing for the rule in stops.c. */
+ * function or, on NVIDIA, a barrier is among them, and the stops after that point, up to the first
+ * with a higher position than they have. Every other stop is reached by all the lanes that will
+ * ever stop again, so most kernels pay nothing for the rule in stops.c. */
 #include "base/integer.h"
 #include "base/status.h"
 #include "compiler/codegen/flow.h"
@@ -39,7 +39,7 @@ stop_kind stop_kind_of(const ir_instruction *stop) {
     return (stop_kind)kind;
 }
 
-static void find_stops(resolution *self) {
+static void find_stops(resolution *self, target_kind target) {
     const ir_function *function = self->function;
     for (int b = 0; b < function->block_count; b++) {
         self->blocks[b] = (block_stops){.highest = NOBODY, .behind = NOBODY};
@@ -50,7 +50,7 @@ static void find_stops(resolution *self) {
             stop_kind kind = stop_kind_of(at);
             block_stops *block = &self->blocks[at->block];
             block->highest = max_i64(block->highest, stop_position(at));
-            block->exchanges |= kind != STOP_POLL && kind != STOP_BARRIER;
+            block->exchanges |= kind != STOP_POLL && (kind != STOP_BARRIER || target == TARGET_PTX);
             self->polls |= kind == STOP_POLL;
             block_set_add(&self->ahead, at->block);
         }
@@ -111,6 +111,18 @@ static bool go_through(resolution *self, int number) {
     return changed;
 }
 
+/* Removes the instruction that follows a barrier's stop. False if it is not there. */
+static bool take_over_barrier(const ir_function *function, int number) {
+    const ir_instruction *stop = &function->instructions[number];
+    for (int i = number + 1; i < function->blocks[stop->block].end; i++) {
+        if (ir_starts_with(function->instructions[i].callee, "llvm.nvvm.barrier")) {
+            function->instructions[i].replacement = "";
+            return true;
+        }
+    }
+    return false;
+}
+
 static void rewrite_stop(ir_module *module, const resolution *self, int number,
                          target_kind target) {
     ir_instruction *stop = &self->function->instructions[number];
@@ -120,8 +132,10 @@ static void rewrite_stop(ir_module *module, const resolution *self, int number,
             stop->replacement = "";
         }
     } else if (self->contested[number]) {
+        bool is_barrier =
+            stop_kind_of(stop) == STOP_BARRIER && take_over_barrier(self->function, number);
         ir_replace(module, stop, "call i32 @__ingot_wait(i32 %lld)",
-                   (long long)stop_position(stop));
+                   (2 * (long long)stop_position(stop)) + is_barrier);
     } else {
         ir_replace(module, stop, "bitcast i32 -1 to i32");
     }
@@ -135,7 +149,7 @@ ingot_status pass_resolve_stops(ir_module *module, ir_function *thread, target_k
         !block_set_create(module, thread, &self.between)) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
-    find_stops(&self);
+    find_stops(&self, target);
     if (self.ahead.count == 0) {
         return INGOT_OK;
     }

@@ -122,3 +122,20 @@ kernel void read_idle_lanes(device float4 *sums, uint lane [[thread_index_in_sim
     }
     sums[lane] = float4(pair, count, turned);
 }
+
+/* Metal forbids it, but on Apple's GPUs a barrier that any lane reaches counts for its SIMD-group. */
+kernel void barriers_for_some_lanes(device uint *sums, constant uint &trips,
+                                    uint t [[thread_index_in_threadgroup]],
+                                    uint lane [[thread_index_in_simdgroup]]) {
+    threadgroup uint board[64];
+    uint sum = 0;
+    if (lane < 20) {
+        for (uint trip = 0; trip < trips; trip++) {
+            board[t] = t + trip;
+            threadgroup_barrier(mem_flags::mem_threadgroup);
+            sum += board[t ^ 32];
+            threadgroup_barrier(mem_flags::mem_threadgroup);
+        }
+    }
+    sums[t] = simd_sum(sum);
+}

@@ -79,6 +79,18 @@ static void a_simdgroup_may_wait_for_another(void **state) {
     }
 }
 
+static void a_barrier_does_not_wait_for_lanes_that_went_round_it(void **state) {
+    (void)state;
+    uint32_t *sums = shared_alloc(sizeof *sums * 64);
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "barriers_for_some_lanes"),
+                             ingot_group_size(ingot_groups(1, 1, 1), 64, 1, 1),
+                             INGOT_ARGS(ingot_buffer(sums), INGOT_VALUE(3U))));
+    assert_ok(ingot_wait(test_queue));
+    for (int t = 0; t < 64; t++) {
+        assert_int_equal(sums[t], (3 * (t < 32 ? 830 : 190)) + (20 * 3));
+    }
+}
+
 static void check_program(uint64_t number, uint32_t (*results)[2]) {
     static const int sizes[][2] = {{32, 1}, {128, 1}, {45, 1}, {8, 12}, {13, 7}};
     static random_program program;
@@ -119,6 +131,7 @@ int main(void) {
         cmocka_unit_test(a_shuffle_may_read_a_lane_that_a_branch_has_just_left_out),
         cmocka_unit_test(lanes_take_turns_at_a_lock_in_a_voting_loop),
         cmocka_unit_test(a_simdgroup_may_wait_for_another),
-        cmocka_unit_test(random_programs_give_what_lockstep_gives)};
+        cmocka_unit_test(random_programs_give_what_lockstep_gives),
+        cmocka_unit_test(a_barrier_does_not_wait_for_lanes_that_went_round_it)};
     return RUN_ON_DEVICE(tests);
 }

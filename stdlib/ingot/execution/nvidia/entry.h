@@ -20,17 +20,26 @@ __INGOT_INLINE uint small_quotient(uint dividend, uint divisor) {
 } // namespace __ingot
 
 /* NVIDIA does not promise to bring lanes together after a branch, but it does match the .sync
- * instructions of lanes that are in different places. Each round lets the lowest position go. */
-extern "C" __attribute__((weak)) uint __ingot_wait(uint position) {
+ * instructions of lanes that are in different places. Each round lets the lowest position go.
+ *
+ * `key` is twice the position, plus 1 for a barrier, which is then passed here. Apple's GPUs count
+ * a SIMD-group at a barrier, and NVIDIA's each lane, so the lanes that went round it arrive too. */
+extern "C" __attribute__((weak)) uint __ingot_wait(uint key) {
     uint lanes;
     [[clang::nomerge]] lanes = __nvvm_activemask();
     if (__builtin_expect(lanes == ~0u, 1)) {
+        if (key % 2) {
+            __syncthreads();
+        }
         return lanes;
     }
     for (;;) {
-        bool next = __nvvm_redux_sync_umin(position, ~0u) == position;
-        lanes = __nvvm_vote_ballot_sync(~0u, next);
-        if (next) {
+        uint lowest = __nvvm_redux_sync_umin(key, ~0u);
+        lanes = __nvvm_vote_ballot_sync(~0u, lowest == key);
+        if (lowest % 2) {
+            __nvvm_barrier_sync(0);
+        }
+        if (lowest == key) {
             return lanes;
         }
     }
