@@ -99,8 +99,8 @@ static size_t count_of(const char *const *list) {
 }
 
 /* `lists` holds lists of arguments, and ends with NULL as they do. */
-static ingot_status run(workspace *self, const char *folder, const char *input_path,
-                        const char *const *const *lists) {
+static ingot_status run(workspace *self, const char *program, const char *folder,
+                        const char *input_path, const char *const *const *lists) {
     size_t count = 1;
     for (size_t i = 0; lists[i]; i++) {
         count += count_of(lists[i]);
@@ -109,7 +109,7 @@ static ingot_status run(workspace *self, const char *folder, const char *input_p
     if (!arguments) {
         return FAIL_NO_MEMORY("clang's arguments");
     }
-    arguments[0] = self->clang.data;
+    arguments[0] = program;
     for (size_t i = 0, used = 1; lists[i]; used += count_of(lists[i++])) {
         memcpy(arguments + used, lists[i], count_of(lists[i]) * sizeof *arguments);
     }
@@ -122,21 +122,21 @@ static ingot_status run(workspace *self, const char *folder, const char *input_p
         return status;
     }
     if (exit_code < 0) {
-        return FAIL(INGOT_ERROR_COMPILE, "%s crashed with signal %d", self->clang.data, -exit_code);
+        return FAIL(INGOT_ERROR_COMPILE, "%s crashed with signal %d", program, -exit_code);
     }
-    return FAIL(INGOT_ERROR_COMPILE, "%s failed with status %d%s%s", self->clang.data, exit_code,
+    return FAIL(INGOT_ERROR_COMPILE, "%s failed with status %d%s%s", program, exit_code,
                 self->log.length ? ":\n" : "", text_string(&self->log));
 }
 
 ingot_status clang_run(workspace *self, const char *const *arguments) {
     const char *const *lists[] = {CLANG_ARGUMENTS("-fno-crash-diagnostics"), arguments, NULL};
-    return run(self, self->folder.data, NULL, lists);
+    return run(self, self->clang.data, self->folder.data, NULL, lists);
 }
 
 ingot_status clang_compile(workspace *self, const char *const *arguments) {
     const char *const *lists[] = {CLANG_ARGUMENTS("-fno-crash-diagnostics", "-isystem", "include"),
                                   language_flags, arguments, NULL};
-    return run(self, self->folder.data, NULL, lists);
+    return run(self, self->clang.data, self->folder.data, NULL, lists);
 }
 
 ingot_status clang_compile_in(workspace *self, const char *folder, const char *input,
@@ -150,17 +150,40 @@ ingot_status clang_compile_in(workspace *self, const char *folder, const char *i
         arguments, NULL};
     ingot_status status = include.failed || input_path.failed
                               ? FAIL_NO_MEMORY("clang's arguments")
-                              : run(self, folder, input_path.data, lists);
+                              : run(self, self->clang.data, folder, input_path.data, lists);
     text_free(&include);
     text_free(&input_path);
     return status;
+}
+
+/* Starting clang only for it to start ld would take three times as long. It is asked for lld
+ * though, which it knows where to find. */
+ingot_status clang_link(workspace *self, const char *object, const char *library) {
+    const char *const *output =
+        CLANG_ARGUMENTS("-shared", "-z", "defs", "-z", "noseparate-code", object, "-o", library);
+    const char *const *for_ld[] = {CLANG_ARGUMENTS("--eh-frame-hdr"), output, NULL};
+    const char *const *for_lld[] = {CLANG_ARGUMENTS("-fuse-ld=lld", "-nostdlib"), output, NULL};
+    text ld = {0};
+    ingot_status status = process_find("ld", &ld)
+                              ? run(self, ld.data, self->folder.data, NULL, for_ld)
+                              : FAIL(INGOT_ERROR_COMPILE, "no ld on PATH");
+    text_free(&ld);
+    if (status == INGOT_OK) {
+        return status;
+    }
+    failure first = {0};
+    failure_keep(&first, FAIL_IN(INGOT_ERROR_COMPILE, "cannot link it for the CPU, which needs a "
+                                                      "linker: binutils' ld, or lld"));
+    ingot_status second = run(self, self->clang.data, self->folder.data, NULL, for_lld);
+    status = failure_raise(&first);
+    return second == INGOT_OK ? second : status;
 }
 
 static ingot_status check_version(workspace *self) {
     long version = version_in_name(self->clang.data);
     if (version == 0) {
         const char *const *lists[] = {CLANG_ARGUMENTS("--version"), NULL};
-        ingot_status status = run(self, NULL, NULL, lists);
+        ingot_status status = run(self, self->clang.data, NULL, NULL, lists);
         if (status == INGOT_ERROR_COMPILE || status == INGOT_ERROR_IO) {
             return FAIL_IN(INGOT_ERROR_NO_COMPILER, "no working clang");
         }

@@ -41,4 +41,7 @@ ingot_status clang_compile(workspace *self, const char *const *arguments);
 ingot_status clang_compile_in(workspace *self, const char *folder, const char *input,
                               const char *const *arguments);
 
+/* Makes a shared object that needs no other, with the ld on $PATH or else with clang's lld. */
+ingot_status clang_link(workspace *self, const char *object, const char *library);
+
 #endif

@@ -13,9 +13,14 @@
 #include <ingot/math.h>
 #include <ingot/matrix.h>
 #include <ingot/pack.h>
-#include <ingot/texture.h>
+#include <ingot/texture/sampler.h>
 #include <ingot/unsupported.h>
 #include <ingot/utility.h>
+
+/* They take a sixth of the time that clang spends on the library. */
+#ifndef __INGOT_WITHOUT_TEXTURES__
+#include <ingot/texture.h>
+#endif
 
 #if __has_include(<ingot/execution/library.h>)
 #include <ingot/execution/library.h>

@@ -211,23 +211,11 @@ static ingot_status compile_loops(build *self) {
                                            "unmasked.ll", "-o", "kernel.o"));
 }
 
-static ingot_status link_with(build *self, const char *linker) {
-    return run_clang(self, CLANG_ARGUMENTS(linker, "-shared", "-nostdlib",
-                                           "-Wl,-z,defs,-z,noseparate-code", "kernel.o", "-o",
-                                           "kernel.so"));
-}
-
 static ingot_status finish_for_cpu(build *self) {
     TRY(compile_loops(self));
-    if (link_with(self, "-fuse-ld=ld") != INGOT_OK) {
-        failure first = {0};
-        failure_keep(&first,
-                     FAIL_IN(INGOT_ERROR_COMPILE, "cannot link it for the CPU, for which clang "
-                                                  "needs a linker: binutils' ld, or lld"));
-        ingot_status second = link_with(self, "-fuse-ld=lld");
-        ingot_status status = failure_raise(&first);
-        TRY(second == INGOT_OK ? second : status);
-    }
+    ingot_status status = clang_link(self->place, "kernel.o", "kernel.so");
+    text_free(&self->place->log);
+    TRY(status);
     return workspace_read(self->place, "kernel.so", &self->code->image);
 }
 

@@ -73,11 +73,28 @@ static void write_swizzles(writer *self, const portion *from) {
     }
 }
 
+/* Every name in <ingot/texture.h> has one of these in it, and so have most misspellings. */
+static bool may_name_textures(const portion *from) {
+    for (const declaration *each = from->parsed->declarations; each; each = each->next) {
+        for (token *t = each->tokens.first; from->chosen[each->number] && t < each->tokens.end;
+             t++) {
+            if (memmem(t->start, (size_t)t->length, "tex", strlen("tex")) ||
+                is(t, "sparse_color")) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void write_preamble(writer *self, const selection *chosen, bool precise_math) {
+    bool has_textures = false;
     text_add(&self->code, "#define __INGOT_SWIZZLES(X)");
     for (const portion *each = chosen->portions; each; each = each->next) {
         write_swizzles(self, each);
+        has_textures |= may_name_textures(each);
     }
+    text_add(&self->code, has_textures ? "" : "\n#define __INGOT_WITHOUT_TEXTURES__");
     text_add(&self->code, precise_math ? "\n" : "\n#define __INGOT_FAST_MATH__ 1\n");
     text_add(&self->code, "#include <ingot/library.h>\n"
                           "#include <ingot/execution/entry.h>\n"

@@ -129,9 +129,15 @@ static void without_a_working_linker_the_message_asks_for_one(void **state) {
     kernel_code code = {0};
     write_broken_linker(place, "ld");
     write_broken_linker(place, "ld.lld");
+    text programs = {0};
+    text_add(&programs, getenv("PATH"));
+    setenv("PATH", place->folder.data, 1);
     setenv("COMPILER_PATH", place->folder.data, 1);
-    assert_refused(build(place, &code), INGOT_ERROR_COMPILE, "needs a linker");
+    ingot_status status = build(place, &code);
     unsetenv("COMPILER_PATH");
+    setenv("PATH", text_string(&programs), 1);
+    text_free(&programs);
+    assert_refused(status, INGOT_ERROR_COMPILE, "needs a linker");
 }
 
 int main(void) {
