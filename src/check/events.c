@@ -40,8 +40,11 @@ static void check_clock(check_state *self) {
 void events_begin_group(check_state *self, uint64_t group) {
     uint32_t position[3];
     uint32_t size[3];
-    if (group > 0 && (self->hooks->fuel -= (int)self->thread_count) < 0) {
-        check_clock(self);
+    if (group > 0) {
+        self->hooks->fuel -= (int)self->thread_count;
+        if (self->hooks->fuel < 0) {
+            check_clock(self);
+        }
     }
     group_geometry(self->launch, group, position, size);
     self->thread_count = size[0] * size[1] * size[2];

@@ -12,7 +12,7 @@
 #include <setjmp.h>
 
 enum { TAG_SHIFT = INGOT_CHECK_TAG_SHIFT, MOST_REGIONS = INGOT_CHECK_REGIONS };
-_Static_assert((int)INGOT_CHECK_THREADS == INGOT_ABI_MAX_THREADS, "each thread has a place");
+_Static_assert(INGOT_CHECK_THREADS - INGOT_ABI_MAX_THREADS == 0, "each thread has a place");
 
 /* More than any one access: a struct must fit in a thread's stack. */
 enum { DECOY_BYTES = 1 << 20 };

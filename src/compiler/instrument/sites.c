@@ -46,16 +46,14 @@ static int number_file(site_table *self, const char *path) {
 }
 
 /* The rewrite spells one as `&name = __ingot::threadgroup_variable<...>()`. */
-static int declared_name(const char *call, const char **name) {
+static int declared_name(const text *code, const char *call, const char **name) {
     static const char marker[] = "__ingot::threadgroup_variable<";
     if (strncmp(call, marker, strlen(marker)) != 0) {
         return 0;
     }
     const char *end = call - strlen(" = ");
-    *name = end;
-    while ((*name)[-1] != '&') {
-        --*name;
-    }
+    const char *ampersand = memrchr(code->data, '&', (size_t)(end - code->data));
+    *name = ampersand ? ampersand + 1 : end;
     return (int)(end - *name);
 }
 
@@ -90,7 +88,7 @@ static site add_site(site_table *self, int line, int column, const char *name, i
 site sites_find(site_table *self, int line, int column) {
     generated_line *at = line_at(self, line);
     const char *name = "";
-    int name_length = declared_name(sites_text_at(self, line, column), &name);
+    int name_length = declared_name(&self->written->code, sites_text_at(self, line, column), &name);
     if (!at || name_length > 0) {
         return add_site(self, at ? line : 1, column, name, name_length);
     }
