@@ -29,8 +29,11 @@ ingot_status command_compile(const command_line *line) {
         return FAIL_USAGE("-o names the archive to write, but %s is a name for source", output);
     }
     ingot_library_options source = source_options(line);
-    ingot_compile_options options = {
-        .size = sizeof options, .library = &source, .progress = progress_count};
+    ingot_compile_options options = {.size = sizeof options,
+                                     .library = &source,
+                                     .progress = progress_count,
+                                     .kernels = line->options[OPTION_KERNEL].words,
+                                     .kernel_count = line->options[OPTION_KERNEL].count};
     TRY(parse_targets(option_value(line, OPTION_TARGET), &options.targets));
     progress_show("compiling", output);
     return ingot_compile(line->operands.words, line->operands.count, &options, output);

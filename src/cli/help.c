@@ -58,13 +58,14 @@ const char help_kernels[] =
 
 const char help_compile[] =
     "usage: ingot compile FILE.metal... [-I DIR] [-D NAME[=VALUE]]\n"
-    "                     [--target cpu,cuda] -o OUT.ingot\n"
+    "                     [--target cpu,cuda] [--kernel NAME]... -o OUT.ingot\n"
     "\n"
     "Compiles every kernel of the files into one archive, which runs where there is\n"
     "no clang. No device is needed for any target.\n"
     "\n"
     "Options:\n"
     "  -o OUT.ingot          the archive to write\n"
+    "  --kernel NAME         compile only this kernel; may be repeated\n"
     "  --target LIST         cpu, cuda or both. Default: both\n" SOURCE_OPTIONS;
 
 const char help_run[] =

@@ -99,6 +99,15 @@ static void an_archive_of_several_files_runs_without_clang(void **state) {
     assert_prints(WITHOUT_CLANG "ingot run both.ingot" PAINT, PAINTED);
 }
 
+static void compile_takes_a_chosen_set_of_kernels(void **state) {
+    (void)state;
+    scratch_write("all.metal", source);
+    run_line("ingot compile all.metal --kernel move --kernel reverse --target %s -o some.ingot",
+             test_device_is_cpu() ? "cpu" : "cuda");
+    assert_prints("ingot kernels some.ingot | grep '^[a-z]'", "move\nreverse\n");
+    assert_exits("ingot compile all.metal --kernel mve -o none.ingot", EXIT_FAILED, "mve", "move");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_lists_what_run_needs),
@@ -107,6 +116,7 @@ int main(void) {
         cmocka_unit_test(textures_and_function_constants_reach_the_kernel),
         cmocka_unit_test(samplers_and_other_texture_types_are_spelled_out),
         cmocka_unit_test(an_archive_of_several_files_runs_without_clang),
+        cmocka_unit_test(compile_takes_a_chosen_set_of_kernels),
     };
     return RUN_ON_DEVICE(tests);
 }
