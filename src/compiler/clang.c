@@ -156,7 +156,7 @@ ingot_status clang_compile_in(workspace *self, const char *folder, const char *i
     return status;
 }
 
-/* Starting clang only for it to start ld would take three times as long. It is asked for lld
+/* Starting clang only for it to start ld would take several times as long. It is asked for lld
  * though, which it knows where to find. */
 ingot_status clang_link(workspace *self, const char *object, const char *library) {
     const char *const *output =

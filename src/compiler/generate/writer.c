@@ -62,37 +62,29 @@ static void write_swizzle(writer *self, const token *t) {
     }
 }
 
-static void write_swizzles(writer *self, const portion *from) {
+/* Every name in <ingot/texture.h> has one of these in it, and so have most misspellings. */
+static bool may_name_texture(const token *t) {
+    return memmem(t->start, (size_t)t->length, "tex", strlen("tex")) || is(t, "sparse_color");
+}
+
+/* Writes the swizzles that the portion uses, and notes whether it may use textures. */
+static void survey_tokens(writer *self, const portion *from, bool *has_textures) {
     for (const declaration *each = from->parsed->declarations; each; each = each->next) {
         for (token *t = each->tokens.first; from->chosen[each->number] && t < each->tokens.end;
              t++) {
             if (t->kind == TOKEN_WORD && (is(t - 1, ".") || is(t - 1, "->"))) {
                 write_swizzle(self, t);
             }
+            *has_textures = *has_textures || may_name_texture(t);
         }
     }
-}
-
-/* Every name in <ingot/texture.h> has one of these in it, and so have most misspellings. */
-static bool may_name_textures(const portion *from) {
-    for (const declaration *each = from->parsed->declarations; each; each = each->next) {
-        for (token *t = each->tokens.first; from->chosen[each->number] && t < each->tokens.end;
-             t++) {
-            if (memmem(t->start, (size_t)t->length, "tex", strlen("tex")) ||
-                is(t, "sparse_color")) {
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 void write_preamble(writer *self, const selection *chosen, bool precise_math) {
     bool has_textures = false;
     text_add(&self->code, "#define __INGOT_SWIZZLES(X)");
     for (const portion *each = chosen->portions; each; each = each->next) {
-        write_swizzles(self, each);
-        has_textures |= may_name_textures(each);
+        survey_tokens(self, each, &has_textures);
     }
     text_add(&self->code, has_textures ? "" : "\n#define __INGOT_WITHOUT_TEXTURES__");
     text_add(&self->code, precise_math ? "\n" : "\n#define __INGOT_FAST_MATH__ 1\n");
