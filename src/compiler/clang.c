@@ -156,26 +156,26 @@ ingot_status clang_compile_in(workspace *self, const char *folder, const char *i
     return status;
 }
 
-/* Starting clang only for it to start ld would take several times as long. It is asked for lld
- * though, which it knows where to find. */
+/* Starting clang only for it to start ld would take several times as long. It is the fallback, as
+ * it also finds a linker that lies beside it or has the target in its name. */
 ingot_status clang_link(workspace *self, const char *object, const char *library) {
     const char *const *output =
         CLANG_ARGUMENTS("-shared", "-z", "defs", "-z", "noseparate-code", object, "-o", library);
-    const char *const *for_ld[] = {CLANG_ARGUMENTS("--eh-frame-hdr"), output, NULL};
+    const char *const *direct[] = {CLANG_ARGUMENTS("--eh-frame-hdr"), output, NULL};
+    const char *const *for_ld[] = {CLANG_ARGUMENTS("-fuse-ld=ld", "-nostdlib"), output, NULL};
     const char *const *for_lld[] = {CLANG_ARGUMENTS("-fuse-ld=lld", "-nostdlib"), output, NULL};
     text ld = {0};
-    ingot_status status = process_find("ld", &ld)
-                              ? run(self, ld.data, self->folder.data, NULL, for_ld)
-                              : FAIL(INGOT_ERROR_COMPILE, "no ld on PATH");
+    bool linked =
+        process_find("ld", &ld) && run(self, ld.data, self->folder.data, NULL, direct) == INGOT_OK;
     text_free(&ld);
-    if (status == INGOT_OK) {
-        return status;
+    if (linked || run(self, self->clang.data, self->folder.data, NULL, for_ld) == INGOT_OK) {
+        return INGOT_OK;
     }
     failure first = {0};
     failure_keep(&first, FAIL_IN(INGOT_ERROR_COMPILE, "cannot link it for the CPU, which needs a "
                                                       "linker: binutils' ld, or lld"));
     ingot_status second = run(self, self->clang.data, self->folder.data, NULL, for_lld);
-    status = failure_raise(&first);
+    ingot_status status = failure_raise(&first);
     return second == INGOT_OK ? second : status;
 }
 
