@@ -65,7 +65,7 @@ add_library(ingot_static STATIC $<TARGET_OBJECTS:ingot_objects>)
 set_target_properties(ingot PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(ingot_static PROPERTIES OUTPUT_NAME ingot)
 foreach(library ingot ingot_static)
-  target_include_directories(${library} PUBLIC include)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 endforeach()
 
@@ -78,6 +78,8 @@ foreach(compat_list IN LISTS compat_lists)
   cmake_path(GET compat_list PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/Install.cmake)
 
 if(INGOT_DEVELOP)
   enable_testing()

@@ -59,6 +59,9 @@ typedef struct backend {
     bool (*complete)(void *queue, command_batch *batch, bool block);
     /* Shows the host the results of the completed batches. NULL if it sees them anyway. */
     ingot_status (*settle)(void *queue);
+
+    /* NULL unless other libraries can share the device's memory and streams. */
+    const struct backend_interop *interop;
 } backend;
 
 /* Best first, then NULL. */
