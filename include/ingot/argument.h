@@ -20,7 +20,8 @@ typedef enum ingot_argument_kind {
     INGOT_ARGUMENT_THREADGROUP = 4,
     INGOT_ARGUMENT_TEXTURE = 5,
     INGOT_ARGUMENT_USES = 6,
-    INGOT_ARGUMENT_SAMPLER = 7
+    INGOT_ARGUMENT_SAMPLER = 7,
+    INGOT_ARGUMENT_USES_TEXTURE = 8
 } ingot_argument_kind;
 
 typedef enum ingot_binding {
@@ -70,6 +71,10 @@ INGOT_API ingot_argument ingot_sampler_argument(const ingot_sampler_options *opt
 /* Declares an allocation that the kernel reaches only through its device address. It binds to no
  * parameter and takes no position. */
 INGOT_API ingot_argument ingot_uses(const void *pointer);
+
+/* The same for a texture that the kernel reaches only through its ingot_texture_id(). The kernel
+ * may read, sample and write it. */
+INGOT_API ingot_argument ingot_uses_texture(ingot_texture *texture);
 
 INGOT_API ingot_argument ingot_named(const char *name, ingot_argument argument);
 

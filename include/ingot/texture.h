@@ -92,6 +92,11 @@ INGOT_API ingot_status ingot_texture_create(ingot_device *device,
                                             ingot_texture **texture);
 INGOT_API void ingot_texture_destroy(ingot_texture *texture);
 
+/* What a texture member of a struct holds when the struct lies in a buffer, as in Metal's argument
+ * buffers. It is never 0, and holds for the life of the texture. A dispatch that reaches a texture
+ * only through its id must declare it with ingot_uses_texture(). */
+INGOT_API ingot_status ingot_texture_id(const ingot_texture *texture, uint64_t *id);
+
 /* Record a copy of the whole texture from or to a buffer of the device, whose rows are `row_bytes`
  * apart; 0 means that they are packed. Slices, faces and layers follow one another with no gap. */
 INGOT_API ingot_status ingot_copy_to_texture(ingot_queue *queue, ingot_texture *destination,

@@ -47,6 +47,10 @@ ingot_argument ingot_uses(const void *pointer) {
     return (ingot_argument){.kind = INGOT_ARGUMENT_USES, .pointer = pointer};
 }
 
+ingot_argument ingot_uses_texture(ingot_texture *texture) {
+    return (ingot_argument){.kind = INGOT_ARGUMENT_USES_TEXTURE, .pointer = texture};
+}
+
 ingot_argument ingot_named(const char *name, ingot_argument argument) {
     argument.binding = INGOT_BY_NAME;
     argument.name = name;
@@ -60,7 +64,7 @@ ingot_argument ingot_at(int64_t index, ingot_argument argument) {
 }
 
 static const char *flaw_of(const ingot_argument *argument) {
-    if (argument->kind < INGOT_ARGUMENT_BUFFER || argument->kind > INGOT_ARGUMENT_SAMPLER ||
+    if (argument->kind < INGOT_ARGUMENT_BUFFER || argument->kind > INGOT_ARGUMENT_USES_TEXTURE ||
         (unsigned)argument->binding > INGOT_BY_INDEX || argument->flags > ARGUMENT_HAS_LENGTH) {
         return "was not made by ingot_buffer, INGOT_VALUE or their kin";
     }
@@ -95,10 +99,14 @@ ingot_status arguments_check(const ingot_argument *arguments, int64_t count) {
 
 const char *argument_description(const ingot_argument *argument) {
     static const char *const descriptions[] = {
-        [INGOT_ARGUMENT_BUFFER] = "a buffer",   [INGOT_ARGUMENT_VALUE] = "a value",
-        [INGOT_ARGUMENT_BYTES] = "raw bytes",   [INGOT_ARGUMENT_THREADGROUP] = "threadgroup memory",
-        [INGOT_ARGUMENT_TEXTURE] = "a texture", [INGOT_ARGUMENT_USES] = "ingot_uses",
+        [INGOT_ARGUMENT_BUFFER] = "a buffer",
+        [INGOT_ARGUMENT_VALUE] = "a value",
+        [INGOT_ARGUMENT_BYTES] = "raw bytes",
+        [INGOT_ARGUMENT_THREADGROUP] = "threadgroup memory",
+        [INGOT_ARGUMENT_TEXTURE] = "a texture",
+        [INGOT_ARGUMENT_USES] = "ingot_uses",
         [INGOT_ARGUMENT_SAMPLER] = "a sampler",
+        [INGOT_ARGUMENT_USES_TEXTURE] = "ingot_uses_texture",
     };
     return descriptions[argument->kind];
 }

@@ -6,6 +6,7 @@
 #include "runtime/grid.h"
 #include "runtime/library.h"
 #include "runtime/queue.h"
+#include "runtime/texture.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -77,6 +78,13 @@ static ingot_status declare_use(recording *record, const void *pointer) {
     return INGOT_OK;
 }
 
+static ingot_status declare_texture(recording *record, ingot_texture *texture) {
+    TRY_IN(texture_use(record, texture), "ingot_uses_texture");
+    allocation *memory = texture->memory;
+    return recording_use_again(
+        record, &(memory_use){.memory = memory, .end = memory->bytes, .written = true});
+}
+
 static ingot_status match_arguments(recording *record, matching *match,
                                     const ingot_argument *arguments, int64_t count) {
     TRY(arguments_check(arguments, count));
@@ -87,6 +95,8 @@ static ingot_status match_arguments(recording *record, matching *match,
         const ingot_argument *argument = &arguments[i];
         if (argument->kind == INGOT_ARGUMENT_USES) {
             TRY(declare_use(record, argument->pointer));
+        } else if (argument->kind == INGOT_ARGUMENT_USES_TEXTURE) {
+            TRY(declare_texture(record, (ingot_texture *)argument->pointer));
         } else if (argument->binding == INGOT_BY_INDEX) {
             match_by_index(match, argument);
         } else if (argument->binding == INGOT_BY_NAME) {

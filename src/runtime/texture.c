@@ -141,6 +141,13 @@ void ingot_texture_destroy(ingot_texture *texture) {
     }
 }
 
+ingot_status ingot_texture_id(const ingot_texture *texture, uint64_t *id) {
+    REQUIRE(texture);
+    REQUIRE(id);
+    *id = texture->memory->device_address;
+    return INGOT_OK;
+}
+
 static void release_texture(void *texture) {
     ingot_texture_destroy(texture);
 }
