@@ -18,6 +18,7 @@
 #include <ingot/device.h>
 #include <ingot/dispatch.h>
 #include <ingot/event.h>
+#include <ingot/interop.h>
 #include <ingot/library.h>
 #include <ingot/linalg.h>
 #include <ingot/matrix.h>

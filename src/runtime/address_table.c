@@ -135,6 +135,34 @@ static void remove_before(address_table *table, place at) {
     }
 }
 
+static void widen(allocation *memory, const allocation *other) {
+    uintptr_t start = (uintptr_t)memory->pointer;
+    uintptr_t end = start + (uintptr_t)memory->bytes;
+    uintptr_t other_start = (uintptr_t)other->pointer;
+    uintptr_t other_end = other_start + (uintptr_t)other->bytes;
+    memory->device_address = other_start < start ? other_start : start;
+    memory->pointer = (char *)(uintptr_t)memory->device_address;
+    memory->bytes = (int64_t)((other_end > end ? other_end : end) - memory->device_address);
+    memory->read_only &= other->read_only;
+}
+
+ingot_status address_table_merge(address_table *table, allocation *memory) {
+    mutex_lock(&table->lock);
+    for (;;) {
+        place at = place_of(table, last_of(memory));
+        allocation *other = allocation_before(at);
+        if (!other || last_of(other) < (uintptr_t)memory->pointer) {
+            break;
+        }
+        widen(memory, other);
+        remove_before(table, at);
+        allocation_release(other);
+    }
+    ingot_status status = insert(table, memory);
+    mutex_unlock(&table->lock);
+    return status;
+}
+
 allocation *address_table_remove(address_table *table, const void *pointer) {
     mutex_lock(&table->lock);
     place at = place_of(table, (uintptr_t)pointer);

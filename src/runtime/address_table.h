@@ -15,6 +15,9 @@ typedef struct address_table {
  * another. */
 ingot_status address_table_insert(address_table *table, allocation *memory);
 
+/* The same for imported memory, which grows to take the place of all that it overlaps. */
+ingot_status address_table_merge(address_table *table, allocation *memory);
+
 /* The allocation that holds `pointer`, or else ends there, with a new reference; or NULL. */
 allocation *address_table_find(address_table *table, const void *pointer);
 

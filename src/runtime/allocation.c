@@ -14,7 +14,9 @@ ingot_status allocation_create(ingot_device *device, const allocation *wanted, i
     *memory = *wanted;
     memory->references = 1;
     memory->device = device;
-    ingot_status status = device->backend->allocate(device->native, memory, alignment);
+    ingot_status status = memory->kind == ALLOCATION_IMPORTED
+                              ? INGOT_OK
+                              : device->backend->allocate(device->native, memory, alignment);
     if (status != INGOT_OK) {
         free(memory);
         return status;
@@ -25,7 +27,17 @@ ingot_status allocation_create(ingot_device *device, const allocation *wanted, i
 
 void allocation_release(allocation *memory) {
     if (memory && --memory->references == 0) {
-        memory->device->backend->deallocate(memory->device->native, memory);
+        if (memory->kind != ALLOCATION_IMPORTED) {
+            memory->device->backend->deallocate(memory->device->native, memory);
+        }
         free(memory);
     }
+}
+
+ingot_status allocation_check_access(ingot_access access) {
+    if (access != INGOT_READ_WRITE && access != INGOT_READ_ONLY) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "access %d is not INGOT_READ_WRITE or INGOT_READ_ONLY",
+                    (int)access);
+    }
+    return INGOT_OK;
 }

@@ -4,13 +4,19 @@
 
 #include "base/host_memory.h"
 
+#include <ingot/memory.h>
+
 #include <stdatomic.h>
+
+/* More than any address space holds, and small enough that sums of sizes cannot overflow. */
+#define LARGEST_ALLOCATION (INT64_C(1) << 58)
 
 typedef enum allocation_kind {
     ALLOCATION_SHARED,
     ALLOCATION_PRIVATE,
     ALLOCATION_COHERENT,
-    ALLOCATION_WRAPPED
+    ALLOCATION_WRAPPED,
+    ALLOCATION_IMPORTED /* another library's; the back end neither makes nor frees it */
 } allocation_kind;
 
 typedef struct allocation {
@@ -20,7 +26,7 @@ typedef struct allocation {
     bool read_only;
     int64_t bytes;
 
-    /* Set by the back end, except for a wrapped allocation's pointer. */
+    /* Set by the back end, unless the program gave them. */
     char *pointer; /* what the program holds */
     uint64_t device_address;
     host_block host;
@@ -36,5 +42,8 @@ static inline void allocation_retain(allocation *memory) {
 }
 
 void allocation_release(allocation *memory);
+
+/* Refuses a value that is not of the enum. */
+ingot_status allocation_check_access(ingot_access access);
 
 #endif

@@ -20,6 +20,21 @@ void batch_reset(command_batch *batch) {
     *batch = (command_batch){.storage = batch->storage};
 }
 
+bool batch_can_detach(const command_batch *batch) {
+    for (const memory_use *use = batch->uses; use; use = use->next) {
+        if (use->memory->kind != ALLOCATION_IMPORTED) {
+            return false;
+        }
+    }
+    for (const command *work = batch->commands; work; work = work->next) {
+        if (work->kind == COMMAND_MARK || work->kind == COMMAND_REPLAY ||
+            (work->kind == COMMAND_CHOLESKY && !work->cholesky.status)) {
+            return false;
+        }
+    }
+    return !batch_needs_host(batch);
+}
+
 void batch_free(command_batch *batch) {
     if (batch) {
         batch_reset(batch);

@@ -20,6 +20,10 @@ void batch_reset(command_batch *batch);
 /* It may be NULL. */
 void batch_free(command_batch *batch);
 
+/* Whether nothing is left to do once its commands are launched: no memory to give back or to show
+ * the host, no status or time to read, and nobody to tell. */
+bool batch_can_detach(const command_batch *batch);
+
 /* Whether it starts or ends with something that only the host can do. */
 static inline bool batch_needs_host(const command_batch *batch) {
     return batch->gate.event || batch->signal.event || batch->notify;

@@ -8,14 +8,11 @@
 
 enum { DEFAULT_ALIGNMENT = 256 };
 
-/* More than any address space holds, and small enough that sums of sizes cannot overflow. */
-static const int64_t LARGEST_BYTES = INT64_C(1) << 58;
-
 static ingot_status check_size(int64_t bytes) {
     if (bytes < 0) {
         return FAIL(INGOT_ERROR_ARGUMENT, "the size %" PRId64 " is negative", bytes);
     }
-    if (bytes > LARGEST_BYTES) {
+    if (bytes > LARGEST_ALLOCATION) {
         return FAIL(INGOT_ERROR_OUT_OF_MEMORY, "out of memory: cannot allocate %" PRId64 " bytes",
                     bytes);
     }
@@ -68,10 +65,7 @@ ingot_status ingot_wrap(ingot_device *device, const void *pointer, int64_t bytes
                         ingot_access access) {
     REQUIRE(device);
     REQUIRE(pointer);
-    if (access != INGOT_READ_WRITE && access != INGOT_READ_ONLY) {
-        return FAIL(INGOT_ERROR_ARGUMENT, "access %d is not INGOT_READ_WRITE or INGOT_READ_ONLY",
-                    (int)access);
-    }
+    TRY(allocation_check_access(access));
     TRY(check_size(bytes));
     allocation wanted = {.kind = ALLOCATION_WRAPPED,
                          .read_only = access == INGOT_READ_ONLY,

@@ -7,21 +7,41 @@
 
 #include <stdlib.h>
 
-ingot_status ingot_queue_create(ingot_device *device, ingot_queue **queue) {
-    REQUIRE(queue);
-    *queue = NULL;
-    REQUIRE(device);
+ingot_status queue_create(ingot_device *device, void *const *stream, ingot_queue **queue) {
     ingot_queue *created = calloc(1, sizeof *created);
     if (!created) {
         return FAIL_NO_MEMORY("a queue");
     }
-    ingot_status status = schedule_open(device, &created->committed);
+    ingot_status status = schedule_open(device, stream, &created->committed);
     if (status != INGOT_OK) {
         free(created);
         return status;
     }
     created->device = device_retain(device);
+    created->imports.lock = MUTEX_INIT;
     *queue = created;
+    return INGOT_OK;
+}
+
+ingot_status ingot_queue_create(ingot_device *device, ingot_queue **queue) {
+    REQUIRE(queue);
+    *queue = NULL;
+    REQUIRE(device);
+    return queue_create(device, NULL, queue);
+}
+
+ingot_status queue_find(ingot_queue *queue, const void *pointer, allocation **memory) {
+    allocation *imported =
+        queue->imports.leaf_count > 0 ? address_table_find(&queue->imports, pointer) : NULL;
+    if (!imported) {
+        return device_find(queue->device, pointer, memory);
+    }
+    /* One of the device's allocations may begin where the import ends. */
+    allocation *own = pointer == imported->pointer + imported->bytes
+                          ? address_table_find(&queue->device->addresses, pointer)
+                          : NULL;
+    allocation_release(own ? imported : NULL);
+    *memory = own ? own : imported;
     return INGOT_OK;
 }
 
@@ -58,17 +78,29 @@ static command_batch *take_recorded(ingot_queue *queue) {
     command_batch *batches = queue->first;
     queue->first = NULL;
     queue->last = NULL;
+    queue->timed_out = false;
+    address_table_clear(&queue->imports);
     return batches;
+}
+
+/* Work in the program's stream may have no batch, so a wait there needs one that comes after it. */
+static ingot_status prepare_wait(ingot_queue *queue) {
+    TRY(queue_check_live(queue, "a wait"));
+    return queue->committed.on_stream && !queue->last ? add_batch(queue) : INGOT_OK;
 }
 
 ingot_status ingot_commit(ingot_queue *queue) {
     TRY(queue_check_live(queue, "a commit"));
-    schedule_commit(&queue->committed, take_recorded(queue));
+    command_batch *batches = take_recorded(queue);
+    if (schedule_can_launch(&queue->committed, batches)) {
+        return schedule_launch(&queue->committed, batches);
+    }
+    schedule_commit(&queue->committed, batches);
     return INGOT_OK;
 }
 
 ingot_status ingot_wait(ingot_queue *queue) {
-    TRY(queue_check_live(queue, "a wait"));
+    TRY(prepare_wait(queue));
     return schedule_wait(&queue->committed, take_recorded(queue));
 }
 
@@ -77,12 +109,14 @@ ingot_status ingot_wait_for(ingot_queue *queue, double seconds) {
     double deadline = 0;
     bool idle = false;
     TRY(deadline_after(seconds, &deadline));
+    TRY(queue->timed_out ? INGOT_OK : prepare_wait(queue));
     schedule_commit(&queue->committed, take_recorded(queue));
     TRY(schedule_is_idle_by(&queue->committed, deadline, &idle));
     if (!idle) {
+        queue->timed_out = true;
         return FAIL(INGOT_ERROR_TIMEOUT, "the queue is still at work after %g seconds", seconds);
     }
-    return ingot_wait(queue);
+    return schedule_wait(&queue->committed, NULL);
 }
 
 /* The open batch, for a step that the host takes when its turn comes. */
@@ -131,6 +165,7 @@ void ingot_queue_destroy(ingot_queue *queue) {
         batch_free(batch);
     }
     batch_free(queue->sequence);
+    address_table_clear(&queue->imports);
     ingot_device_close(queue->device);
     free(queue);
 }

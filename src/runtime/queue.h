@@ -10,8 +10,16 @@ struct ingot_queue {
     command_batch *first;
     command_batch *last;
     command_batch *sequence; /* being recorded, in their place */
+    address_table imports;   /* since the last commit */
+    bool timed_out;          /* the latest commit was a wait that did */
     schedule committed;
 };
+
+/* `stream` points to the program's, or is NULL for a queue of the device's own. */
+ingot_status queue_create(ingot_device *device, void *const *stream, ingot_queue **queue);
+
+/* device_find() for a command of this queue, which may use what the queue has imported. */
+ingot_status queue_find(ingot_queue *queue, const void *pointer, allocation **memory);
 
 /* The batch that takes the next command. */
 ingot_status queue_open_batch(ingot_queue *queue, command_batch **batch);

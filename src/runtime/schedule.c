@@ -1,7 +1,9 @@
 #include "runtime/schedule.h"
 
 #include "base/clock.h"
+#include "base/trace.h"
 #include "runtime/batch.h"
+#include "runtime/interop.h"
 #include "runtime/tracing.h"
 
 #include <math.h>
@@ -11,9 +13,17 @@
  * that never waits still runs in bounded memory. */
 enum { MOST_RUNNING = 64 };
 
-ingot_status schedule_open(ingot_device *device, schedule *self) {
-    *self = (schedule){.device = device, .lock = MUTEX_INIT, .changed = CONDITION_INIT};
-    return device->backend->create_queue(device->native, &self->native);
+ingot_status schedule_open(ingot_device *device, void *const *stream, schedule *self) {
+    *self = (schedule){.device = device,
+                       .on_stream = stream != NULL,
+                       .lock = MUTEX_INIT,
+                       .changed = CONDITION_INIT};
+    return stream ? device->backend->interop->create_queue(device->native, *stream, &self->native)
+                  : device->backend->create_queue(device->native, &self->native);
+}
+
+static bool goes_to_backend(const schedule *self, const command_batch *batch) {
+    return batch->commands || self->on_stream;
 }
 
 command_batch *schedule_new_batch(schedule *self) {
@@ -54,7 +64,7 @@ static void submit_ready(schedule *self, bool awaited) {
         command_batch *batch = self->held;
         self->held = batch->next;
         self->running_count++;
-        if (batch->commands) {
+        if (goes_to_backend(self, batch)) {
             tracing_instrument(self->device, batch);
             self->device->backend->submit(self->native, batch,
                                           awaited && !batch->next && self->attended_count == 0);
@@ -82,7 +92,8 @@ static bool retire_oldest(schedule *self, bool block) {
     if (held) {
         ingot_event_wait(batch->gate.event, batch->gate.value, block ? INFINITY : 0);
     } else {
-        ended = !batch->commands || self->device->backend->complete(self->native, batch, block);
+        ended = !goes_to_backend(self, batch) ||
+                self->device->backend->complete(self->native, batch, block);
     }
     if (ended) {
         conclude(self, batch);
@@ -165,6 +176,28 @@ void schedule_commit(schedule *self, command_batch *batches) {
     append(self, batches, false);
     retire_ended(self);
     mutex_unlock(&self->lock);
+}
+
+bool schedule_can_launch(schedule *self, const command_batch *batches) {
+    if (!self->on_stream || !batches || batches->next || !batch_can_detach(batches) ||
+        trace_is_on()) {
+        return false;
+    }
+    mutex_lock(&self->lock);
+    bool in_turn = !self->held;
+    mutex_unlock(&self->lock);
+    return in_turn;
+}
+
+ingot_status schedule_launch(schedule *self, command_batch *batch) {
+    ingot_status status = self->device->backend->interop->launch(self->native, batch->commands);
+    batch_reset(batch);
+    mutex_lock(&self->lock);
+    batch_free(self->spare);
+    self->spare = batch;
+    retire_ended(self);
+    mutex_unlock(&self->lock);
+    return status;
 }
 
 ingot_status schedule_wait(schedule *self, command_batch *batches) {

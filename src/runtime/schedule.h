@@ -9,6 +9,7 @@
 typedef struct schedule {
     ingot_device *device;
     void *native;
+    bool on_stream; /* the program's */
     thread_handle steward;
     bool has_steward;
     failure failed; /* since the last wait; it is the retiring thread's */
@@ -25,7 +26,8 @@ typedef struct schedule {
     bool closing;
 } schedule;
 
-ingot_status schedule_open(ingot_device *device, schedule *self);
+/* `stream` is as for queue_create(). */
+ingot_status schedule_open(ingot_device *device, void *const *stream, schedule *self);
 
 /* Waits for every batch first. */
 void schedule_close(schedule *self);
@@ -39,6 +41,11 @@ ingot_status schedule_hire_steward(schedule *self);
 /* Each takes over a list of batches, which may be empty. */
 void schedule_commit(schedule *self, command_batch *batches);
 ingot_status schedule_wait(schedule *self, command_batch *batches);
+
+/* On the program's stream, a commit that leaves nothing to retire costs no more than its launches.
+ * The second takes over a list for which the first holds. */
+bool schedule_can_launch(schedule *self, const command_batch *batches);
+ingot_status schedule_launch(schedule *self, command_batch *batch);
 
 /* Whether every batch has ended by the deadline. */
 ingot_status schedule_is_idle_by(schedule *self, double deadline, bool *idle);

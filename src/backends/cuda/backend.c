@@ -7,6 +7,13 @@
 #include "backends/cuda/queue.h"
 #include "backends/cuda/sequence.h"
 #include "backends/cuda/timer.h"
+#include "runtime/interop.h"
+
+static const backend_interop interop = {
+    .check_import = cuda_check_import,
+    .create_queue = cuda_create_queue_on_stream,
+    .launch = cuda_launch_detached,
+};
 
 const backend cuda_backend = {
     .name = "cuda",
@@ -31,4 +38,5 @@ const backend cuda_backend = {
     .submit = cuda_submit,
     .complete = cuda_complete,
     .settle = cuda_settle,
+    .interop = &interop,
 };

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/gpus.h"
 #include "backends/cuda/link.h"
+#include "backends/cuda/memory.h"
 
 #include <stdlib.h>
 
@@ -55,9 +56,39 @@ ingot_status cuda_open(int64_t index, const ingot_device_options *options, void 
     return INGOT_OK;
 }
 
+typedef struct keepsake {
+    struct keepsake *next;
+    uint64_t block;
+    CUmodule module;
+} keepsake;
+
+void cuda_keep(cuda_device *device, uint64_t block, CUmodule module) {
+    keepsake *kept = malloc(sizeof *kept);
+    if (kept) {
+        *kept = (keepsake){.block = block, .module = module};
+        kept->next = atomic_exchange(&device->keepsakes, kept);
+    }
+}
+
+static void free_keepsakes(cuda_device *device) {
+    if (device->keepsakes) {
+        cuda.cuCtxSynchronize();
+    }
+    while (device->keepsakes) {
+        keepsake *kept = device->keepsakes;
+        device->keepsakes = kept->next;
+        cuda_unreserve(device, kept->block);
+        if (kept->module) {
+            cuda.cuModuleUnload(kept->module);
+        }
+        free(kept);
+    }
+}
+
 void cuda_close(void *native) {
     cuda_device *device = native;
     cuda_enter(device);
+    free_keepsakes(device);
     cuda_link_close(device);
     slabs_free(device);
     cuda_stream_close(&device->service);

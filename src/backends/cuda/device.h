@@ -30,6 +30,10 @@ typedef struct cuda_device {
     mirror_stage *stages[STAGE_COUNT];
     CUevent stage_events[STAGE_COUNT];
 
+    /* Queues on the program's streams, whose work nothing may be keeping track of. */
+    _Atomic int64_t stream_queue_count;
+    _Atomic(struct keepsake *) keepsakes;
+
     /* One moment on both clocks, for traces. */
     mutex epoch_lock;
     CUevent epoch;
@@ -52,8 +56,13 @@ static inline ingot_status cuda_leave(ingot_status status) {
     return status;
 }
 
+/* Keeps a block, a module or both until the device closes, for the program's graphs. With no memory
+ * to note them in, they last as long as the context. */
+void cuda_keep(cuda_device *device, uint64_t block, CUmodule module);
+
 /* A zeroed stream may be closed. */
 ingot_status cuda_stream_open(cuda_device *device, bool urgent, cuda_stream *stream);
+ingot_status cuda_stream_borrow(cuda_device *device, CUstream handle, cuda_stream *stream);
 void cuda_stream_close(cuda_stream *stream);
 
 #endif

@@ -20,9 +20,11 @@
     X(cuDevicePrimaryCtxRelease)                   \
     X(cuCtxPushCurrent)                            \
     X(cuCtxPopCurrent)                             \
+    X(cuCtxSynchronize)                            \
     X(cuCtxGetStreamPriorityRange)                 \
     X(cuMemGetInfo)                                \
     X(cuPointerGetAttribute)                       \
+    X(cuPointerGetAttributes)                      \
     X(cuMemPoolTrimTo)                             \
     X(cuMemHostAlloc)                              \
     X(cuMemFreeHost)                               \
@@ -41,6 +43,9 @@
     X(cuStreamDestroy)                             \
     X(cuStreamSynchronize)                         \
     X(cuStreamWaitEvent)                           \
+    X(cuStreamGetCtx)                              \
+    X(cuStreamIsCapturing)                         \
+    X(cuThreadExchangeStreamCaptureMode)           \
     X(cuStreamBeginCapture)                        \
     X(cuStreamEndCapture)                          \
     X(cuGraphInstantiateWithFlags)                 \

@@ -8,6 +8,7 @@
 typedef struct cuda_kernel {
     CUmodule module;
     CUfunction function;
+    atomic_bool captured;
 } cuda_kernel;
 
 static const int64_t MOST_BLOCKS[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
@@ -45,10 +46,20 @@ ingot_status cuda_load_kernel(void *device, const kernel_code *code, int64_t *ma
     return INGOT_OK;
 }
 
-void cuda_unload_kernel(void *device, void *loaded) {
+void cuda_keep_kernel(void *loaded) {
+    ((cuda_kernel *)loaded)->captured = true;
+}
+
+void cuda_unload_kernel(void *native, void *loaded) {
+    cuda_device *device = native;
     cuda_kernel *kernel = loaded;
-    if (kernel->module) {
+    if (kernel->captured) {
+        cuda_keep(device, 0, kernel->module);
+    } else if (kernel->module) {
         cuda_enter(device);
+        if (device->stream_queue_count > 0) {
+            cuda.cuCtxSynchronize();
+        }
         cuda.cuModuleUnload(kernel->module);
         cuda_leave(INGOT_OK);
     }

@@ -12,4 +12,7 @@ void cuda_unload_kernel(void *device, void *loaded);
 /* The context is current, and the slots of the values are filled in. */
 ingot_status cuda_dispatch(const cuda_stream *stream, const dispatch_command *dispatch);
 
+/* One of the program's graphs holds it, so its code must stay until the device closes. */
+void cuda_keep_kernel(void *loaded);
+
 #endif

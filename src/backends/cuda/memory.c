@@ -150,3 +150,41 @@ ingot_status cuda_initialize(void *native, allocation *memory, const void *data,
     device->service_count++;
     return cuda_leave(status);
 }
+
+/* Sets `end` to that of the CUDA allocation that holds the address. The question needs no context.
+ */
+static ingot_status find_foreign(const cuda_device *device, uint64_t address, uint64_t *end) {
+    CUpointer_attribute wanted[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    unsigned type = 0;
+    int gpu = 0;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    void *answers[] = {&type, &gpu, &start, &size};
+    TRY(CUDA_CALL(cuPointerGetAttributes, COUNT_OF(wanted), wanted, answers, address));
+    if (type != CU_MEMORYTYPE_DEVICE) {
+        return FAIL(INGOT_ERROR_ARGUMENT,
+                    "0x%" PRIx64 " is not in a GPU's memory; the host's needs ingot_wrap", address);
+    }
+    if (gpu != device->gpu) {
+        return FAIL(INGOT_ERROR_ARGUMENT,
+                    "0x%" PRIx64 " is in the memory of cuda:%d, not of cuda:%d", address, gpu,
+                    device->gpu);
+    }
+    *end = start + size;
+    return INGOT_OK;
+}
+
+/* An allocator may map a range in several pieces, so one that leaves the first is judged by its
+ * last byte. An aligned packet around either end lies in the same page as that end. */
+ingot_status cuda_check_import(void *native, const void *pointer, int64_t bytes) {
+    uint64_t last = (uintptr_t)pointer + (uint64_t)bytes - 1;
+    uint64_t end = 0;
+    TRY(find_foreign(native, (uintptr_t)pointer, &end));
+    if (last >= end) {
+        TRY_IN(find_foreign(native, last, &end), "the last of the %" PRId64 " bytes at %p", bytes,
+               pointer);
+    }
+    return INGOT_OK;
+}

@@ -28,5 +28,6 @@ ingot_status cuda_memory_figures(void *native, int64_t *total, int64_t *availabl
 ingot_status cuda_allocate(void *native, allocation *memory, int64_t alignment);
 void cuda_deallocate(void *native, allocation *memory);
 ingot_status cuda_initialize(void *native, allocation *memory, const void *data, size_t bytes);
+ingot_status cuda_check_import(void *native, const void *pointer, int64_t bytes);
 
 #endif

@@ -1,8 +1,9 @@
-/* A queue is a stream. A commit lends the shared buffers to the GPU, uploads the batch's values in
- * one copy, and launches its commands. */
+/* A queue is a stream, its own or the program's. A commit lends the shared buffers to the GPU,
+ * uploads the batch's values in one copy, and launches its commands. */
 #include "backends/cuda/queue.h"
 
 #include "backends/cuda/encode.h"
+#include "backends/cuda/kernel.h"
 #include "backends/cuda/memory.h"
 #include "backends/cuda/values.h"
 
@@ -14,7 +15,7 @@ typedef struct cuda_queue {
     ledger book;
     span_set used;
     span_set written;
-    value_block values;
+    value_store values;
 } cuda_queue;
 
 /* A batch's `native`. */
@@ -25,14 +26,17 @@ typedef struct cuda_batch {
     bool borrowed; /* shared buffers */
 } cuda_batch;
 
-ingot_status cuda_create_queue(void *device, void **created) {
+static ingot_status create_queue(cuda_device *device, const CUstream *borrowed, void **created) {
     cuda_queue *queue = calloc(1, sizeof *queue);
     if (!queue) {
         return FAIL_NO_MEMORY("a queue");
     }
     cuda_enter(device);
-    ingot_status status = cuda_leave(cuda_stream_open(device, false, &queue->stream));
-    ledger_open(queue->stream.device->shared, &queue->book);
+    ingot_status status =
+        cuda_leave(borrowed ? cuda_stream_borrow(device, *borrowed, &queue->stream)
+                            : cuda_stream_open(device, false, &queue->stream));
+    device->stream_queue_count += queue->stream.borrowed;
+    ledger_open(device->shared, &queue->book);
     if (status != INGOT_OK) {
         cuda_destroy_queue(queue);
         return status;
@@ -41,11 +45,25 @@ ingot_status cuda_create_queue(void *device, void **created) {
     return INGOT_OK;
 }
 
+ingot_status cuda_create_queue(void *device, void **created) {
+    return create_queue(device, NULL, created);
+}
+
+ingot_status cuda_create_queue_on_stream(void *device, void *stream, void **created) {
+    return create_queue(device, &(CUstream){stream}, created);
+}
+
 void cuda_destroy_queue(void *native) {
     cuda_queue *queue = native;
-    ledger_close(queue->stream.device->shared, &queue->book);
-    cuda_enter(queue->stream.device);
-    value_block_free(&queue->values, &queue->stream);
+    cuda_device *device = queue->stream.device;
+    ledger_close(device->shared, &queue->book);
+    cuda_enter(device);
+    if (queue->stream.borrowed) {
+        /* The program may have destroyed the stream, with launches still in it. */
+        cuda.cuCtxSynchronize();
+        device->stream_queue_count--;
+    }
+    value_store_free(&queue->values, device);
     cuda_stream_close(&queue->stream);
     cuda_leave(INGOT_OK);
     span_set_free(&queue->used);
@@ -96,18 +114,34 @@ static ingot_status follow_service(cuda_queue *queue) {
     return INGOT_OK;
 }
 
+static ingot_status is_capturing(const cuda_stream *stream, bool *capturing) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (stream->borrowed && stream->handle) {
+        TRY(CUDA_CALL(cuStreamIsCapturing, stream->handle, &status));
+    }
+    *capturing = status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return INGOT_OK;
+}
+
 static ingot_status start_batch(cuda_queue *queue, command_batch *batch, bool awaited) {
     cuda_batch *state = arena_alloc(&batch->storage, sizeof *state);
     if (!state) {
         return FAIL_NO_MEMORY("commands");
     }
     batch->native = state;
+    bool capturing = false;
+    TRY(is_capturing(&queue->stream, &capturing));
+    if (capturing) {
+        return FAIL(INGOT_ERROR_UNSUPPORTED,
+                    "the stream is being captured in a graph, which can hold only commits on "
+                    "imported memory, with no wait, trace, timer or replay");
+    }
     TRY(lend_shared_buffers(queue, batch->uses, state));
     TRY(reserve_statuses(queue->stream.device, batch->commands, state));
     TRY(follow_service(queue));
-    TRY(value_block_upload(&queue->values, &queue->stream, batch->commands));
-    cuda_encode(&queue->stream, batch->commands, queue->values.address, state->statuses,
-                &batch->failed);
+    uint64_t values = 0;
+    TRY(value_store_place(&queue->values, &queue->stream, batch->commands, &values));
+    cuda_encode(&queue->stream, batch->commands, values, state->statuses, &batch->failed);
     if (awaited) {
         return INGOT_OK;
     }
@@ -119,6 +153,53 @@ void cuda_submit(void *native, command_batch *batch, bool awaited) {
     cuda_queue *queue = native;
     cuda_enter(queue->stream.device);
     failure_keep(&batch->failed, cuda_leave(start_batch(queue, batch, awaited)));
+}
+
+static ingot_status encode_detached(cuda_queue *queue, const command *commands, uint64_t values) {
+    failure failed = {0};
+    cuda_encode(&queue->stream, commands, values, 0, &failed);
+    return failure_raise(&failed);
+}
+
+/* The graph may run at any later time, so it gets values of its own, which are in place now. */
+static ingot_status record_in_graph(cuda_queue *queue, const command *commands) {
+    cuda_device *device = queue->stream.device;
+    uint64_t values = 0;
+    ingot_status status = values_upload_once(device, commands, &values);
+    if (values) {
+        cuda_keep(device, values, NULL);
+    }
+    TRY(status);
+    TRY(CUDA_CALL(cuStreamSynchronize, device->service.handle));
+    for (const command *work = commands; work; work = work->next) {
+        if (work->kind == COMMAND_DISPATCH) {
+            cuda_keep_kernel(work->dispatch.kernel);
+        }
+    }
+    return encode_detached(queue, commands, values);
+}
+
+static ingot_status launch_detached(cuda_queue *queue, const command *commands) {
+    bool capturing = false;
+    TRY(is_capturing(&queue->stream, &capturing));
+    if (capturing) {
+        /* The program's capture may forbid allocating, loading and waiting, even on other streams.
+         */
+        CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        TRY(CUDA_CALL(cuThreadExchangeStreamCaptureMode, &mode));
+        ingot_status status = record_in_graph(queue, commands);
+        cuda.cuThreadExchangeStreamCaptureMode(&mode);
+        return status;
+    }
+    uint64_t values = 0;
+    TRY(value_store_place(&queue->values, &queue->stream, commands, &values));
+    return encode_detached(queue, commands, values);
+}
+
+ingot_status cuda_launch_detached(void *native, const command *commands) {
+    cuda_queue *queue = native;
+    cuda_enter(queue->stream.device);
+    return cuda_leave(launch_detached(queue, commands));
 }
 
 static ingot_status check_statuses(cuda_device *device, command_batch *batch) {

@@ -10,4 +10,8 @@ void cuda_submit(void *native, command_batch *batch, bool awaited);
 bool cuda_complete(void *native, command_batch *batch, bool block);
 ingot_status cuda_settle(void *native);
 
+/* Those of its backend_interop. */
+ingot_status cuda_create_queue_on_stream(void *device, void *stream, void **created);
+ingot_status cuda_launch_detached(void *native, const command *commands);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/encode.h"
 #include "backends/cuda/memory.h"
+#include "backends/cuda/values.h"
 #include "backends/cuda/workspace.h"
 
 #include <stdlib.h>
@@ -16,16 +17,6 @@ typedef struct cuda_sequence {
     workspace_keep workspaces;
 } cuda_sequence;
 
-static ingot_status upload_values(cuda_device *device, const text *values, uint64_t *block) {
-    TRY(text_status(values));
-    if (values->length == 0) {
-        return INGOT_OK;
-    }
-    TRY(cuda_reserve(device, (int64_t)values->length, block));
-    return CUDA_CALL(cuMemcpyHtoDAsync, *block, values->data, values->length,
-                     device->service.handle);
-}
-
 static ingot_status provide_memory(cuda_device *device, const command *commands,
                                    cuda_sequence *sequence) {
     sequence->status_count = cuda_count_statuses(commands);
@@ -33,11 +24,7 @@ static ingot_status provide_memory(cuda_device *device, const command *commands,
         TRY(cuda_reserve(device, sequence->status_count * (int64_t)sizeof(int32_t),
                          &sequence->statuses));
     }
-    text values = {0};
-    cuda_gather_values(commands, &values);
-    ingot_status status = upload_values(device, &values, &sequence->values);
-    text_free(&values);
-    return status;
+    return values_upload_once(device, commands, &sequence->values);
 }
 
 static ingot_status capture(cuda_stream *stream, const command *commands, cuda_sequence *sequence) {

@@ -15,6 +15,18 @@ ingot_status cuda_stream_open(cuda_device *device, bool urgent, cuda_stream *str
     return CUDA_CALL(cuEventCreate, &stream->marker, CU_EVENT_DISABLE_TIMING);
 }
 
+ingot_status cuda_stream_borrow(cuda_device *device, CUstream handle, cuda_stream *stream) {
+    *stream = (cuda_stream){
+        .handle = handle, .borrowed = true, .device = device, .hardware = &device->hardware};
+    CUcontext context = NULL;
+    TRY(CUDA_CALL(cuStreamGetCtx, handle, &context));
+    if (context != device->context) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "stream %p is not of this GPU's primary context",
+                    (void *)handle);
+    }
+    return CUDA_CALL(cuEventCreate, &stream->marker, CU_EVENT_DISABLE_TIMING);
+}
+
 void cuda_stream_close(cuda_stream *stream) {
     if (stream->side) {
         cuda_stream_close(stream->side);
@@ -23,7 +35,7 @@ void cuda_stream_close(cuda_stream *stream) {
     if (stream->marker) {
         cuda.cuEventDestroy(stream->marker);
     }
-    if (stream->handle) {
+    if (stream->handle && !stream->borrowed) {
         cuda.cuStreamSynchronize(stream->handle);
         cuda.cuStreamDestroy(stream->handle);
     }

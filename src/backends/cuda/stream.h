@@ -19,6 +19,7 @@ typedef struct cuda_hardware {
 
 typedef struct cuda_stream {
     CUstream handle;
+    bool borrowed; /* from the program; the handle may then be NULL */
     struct cuda_device *device;
     const cuda_hardware *hardware;
     /* Bytes of workspace that the command may still take. A plan goes by this, never by the memory
