@@ -32,6 +32,13 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 include(cmake/Archive.cmake)
 include(cmake/Embed.cmake)
 
+if(APPLE)
+  set(INGOT_PLATFORM macos)
+  set(INGOT_EMBED_SECTION ".section __TEXT,__const")
+else()
+  set(INGOT_PLATFORM linux)
+endif()
+
 # A room's sources are the .c files in its folder and below.
 function(ingot_room_sources target)
   foreach(room IN LISTS ARGN)
@@ -41,9 +48,13 @@ function(ingot_room_sources target)
 endfunction()
 
 add_library(ingot_objects OBJECT)
-ingot_room_sources(ingot_objects base hostmath compiler check backends/cpu backends/mirror runtime
+ingot_room_sources(ingot_objects base/${INGOT_PLATFORM} hostmath compiler check backends/cpu runtime
                    linalg)
-target_sources(ingot_objects PRIVATE src/backends/all_backends.c)
+if(NOT APPLE)
+  ingot_room_sources(ingot_objects backends/mirror)
+endif()
+file(GLOB loose_sources CONFIGURE_DEPENDS src/base/*.c src/backends/*.c)
+target_sources(ingot_objects PRIVATE ${loose_sources})
 # These are vectorised and unrolled by hand. More of either only makes them larger.
 file(GLOB hostmath_kernels CONFIGURE_DEPENDS src/hostmath/kernels/*.c)
 if(INGOT_SANITIZE)

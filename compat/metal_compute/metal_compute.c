@@ -1,12 +1,13 @@
 #include <metal_compute.h>
 
+#include "base/platform.h"
+
 #include <ingot/ingot.h>
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_BUFFERS = 31 }; /* as in Metal */
 
@@ -110,8 +111,7 @@ static MetalErrorCode open_library(void) {
     char beside[PATH_MAX + sizeof file_name] = "";
     const char *path = getenv("INGOT_LIBRARY");
     if (!path || !*path) {
-        char *slash =
-            readlink("/proc/self/exe", beside, PATH_MAX - 1) > 0 ? strrchr(beside, '/') : NULL;
+        char *slash = platform_executable(beside, PATH_MAX) ? strrchr(beside, '/') : NULL;
         memcpy(slash ? slash + 1 : beside, file_name, sizeof file_name);
         path = beside;
     }

@@ -1,5 +1,6 @@
 #include "base/folder.h"
 
+#include "base/platform.h"
 #include "base/status.h"
 
 #include <dirent.h>
@@ -26,7 +27,7 @@ bool file_look(const char *path, file_facts *facts) {
     }
     *facts = (file_facts){.is_folder = S_ISDIR(found.st_mode),
                           .bytes = found.st_size,
-                          .modified = nanoseconds(found.st_mtim)};
+                          .modified = nanoseconds(found.PLATFORM_MODIFIED)};
     return true;
 }
 
@@ -109,7 +110,7 @@ bool folder_for_caches(text *path) {
         return true;
     }
     if (home && home[0] == '/') {
-        text_format(path, "%s/.cache", home);
+        text_format(path, "%s/%s", home, platform_cache_folder);
         return true;
     }
     return false;

@@ -1,7 +1,7 @@
 #include "base/host_memory.h"
 
-#include "base/file.h"
 #include "base/integer.h"
+#include "base/platform.h"
 #include "base/status.h"
 
 #include <inttypes.h>
@@ -86,15 +86,7 @@ void host_block_free(host_block *block) {
 }
 
 void host_memory_figures(int64_t *total, int64_t *available) {
-    static const char label[] = "MemAvailable:";
     *total = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    *available = *total;
-    text report = {0};
-    if (file_read("/proc/meminfo", 1 << 20, &report) == INGOT_OK) {
-        const char *line = strstr(text_string(&report), label);
-        if (line) {
-            *available = strtoll(line + strlen(label), NULL, 10) * 1024;
-        }
-    }
-    text_free(&report);
+    int64_t reported = platform_available_memory();
+    *available = reported >= 0 ? reported : *total;
 }

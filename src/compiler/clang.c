@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/integer.h"
 #include "base/process.h"
 #include "base/status.h"
 
@@ -14,6 +15,12 @@ extern const embedded_file embedded_stdlib[];
 extern const embedded_file embedded_kernel_abi;
 
 enum { DEFAULT_SECONDS = 300, LARGEST_OUTPUT = 1 << 30 };
+
+#ifdef __APPLE__
+static const bool makes_mach_o = true;
+#else
+static const bool makes_mach_o = false;
+#endif
 
 static const char *const language_flags[] = {
     "-x", "c++", "-std=c++17", "-nostdinc", "-fno-exceptions", "-fno-rtti", "-fdeclspec",
@@ -47,6 +54,20 @@ static void note_version(void *context, const char *name) {
     text_free(&path);
 }
 
+/* A Mac's plain clang is Apple's, which lacks the NVIDIA target that reflection uses, and Homebrew
+ * keeps LLVM's off the path. */
+static bool find_in_homebrew(text *path) {
+    static const char *const places[] = {
+        "/opt/homebrew/opt/llvm@19/bin/clang", "/opt/homebrew/opt/llvm/bin/clang",
+        "/usr/local/opt/llvm@19/bin/clang", "/usr/local/opt/llvm/bin/clang"};
+    for (int i = 0; makes_mach_o && i < COUNT_OF(places); i++) {
+        if (process_find(places[i], path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Running each candidate would take longer than a cached kernel may, so names decide. A plain
  * "clang" is usually a link to a name with a version. */
 static bool find_on_path(text *path) {
@@ -59,6 +80,9 @@ static bool find_on_path(text *path) {
         has_plain && (newest < OLDEST_CLANG || version_in_name(text_string(&resolved)) > newest);
     text_free(&plain);
     text_free(&resolved);
+    if (newest < OLDEST_CLANG && find_in_homebrew(path)) {
+        return true;
+    }
     char name[32];
     snprintf(name, sizeof name, "clang-%ld", newest);
     return process_find(use_plain ? "clang" : name, path);
@@ -156,9 +180,16 @@ ingot_status clang_compile_in(workspace *self, const char *folder, const char *i
     return status;
 }
 
+/* Every Mach-O library links to libSystem, and clang knows where the SDK keeps it. */
+static ingot_status link_mach_o(workspace *self, const char *object, const char *library) {
+    TRY_IN(clang_run(self, CLANG_ARGUMENTS("-dynamiclib", object, "-o", library)),
+           "cannot link it for the CPU, which needs Xcode's command line tools");
+    return INGOT_OK;
+}
+
 /* Starting clang only for it to start ld would take several times as long. It is the fallback, as
  * it also finds a linker that lies beside it or has the target in its name. */
-ingot_status clang_link(workspace *self, const char *object, const char *library) {
+static ingot_status link_elf(workspace *self, const char *object, const char *library) {
     const char *const *output =
         CLANG_ARGUMENTS("-shared", "-z", "defs", "-z", "noseparate-code", object, "-o", library);
     const char *const *direct[] = {CLANG_ARGUMENTS("--eh-frame-hdr"), output, NULL};
@@ -179,6 +210,10 @@ ingot_status clang_link(workspace *self, const char *object, const char *library
     return second == INGOT_OK ? second : status;
 }
 
+ingot_status clang_link(workspace *self, const char *object, const char *library) {
+    return makes_mach_o ? link_mach_o(self, object, library) : link_elf(self, object, library);
+}
+
 static ingot_status check_version(workspace *self) {
     long version = version_in_name(self->clang.data);
     if (version == 0) {
@@ -188,6 +223,12 @@ static ingot_status check_version(workspace *self) {
             return FAIL_IN(INGOT_ERROR_NO_COMPILER, "no working clang");
         }
         TRY(status);
+        if (strstr(text_string(&self->log), "Apple clang version ")) {
+            return FAIL(INGOT_ERROR_NO_COMPILER,
+                        "%s is Apple's clang; compiling Metal source for the CPU needs LLVM's, %d "
+                        "or newer: brew install llvm@%d",
+                        self->clang.data, OLDEST_CLANG, OLDEST_CLANG);
+        }
         const char *found = strstr(text_string(&self->log), "clang version ");
         if (!found) {
             return FAIL(INGOT_ERROR_NO_COMPILER, "%s is not clang", self->clang.data);

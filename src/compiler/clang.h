@@ -41,8 +41,8 @@ ingot_status clang_compile(workspace *self, const char *const *arguments);
 ingot_status clang_compile_in(workspace *self, const char *folder, const char *input,
                               const char *const *arguments);
 
-/* Makes a shared object that needs no other, with the ld on $PATH or else with one that clang
- * finds. */
+/* Makes a shared object that needs no other but macOS's libSystem, with the ld on $PATH or else
+ * with one that clang finds. */
 ingot_status clang_link(workspace *self, const char *object, const char *library);
 
 #endif

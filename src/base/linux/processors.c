@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef __linux__
-
 /* Reads up to two numbers from a file of a control group. What is absent, or "max", reads as 0. */
 static void read_numbers(const char *mount, const char *group, const char *name,
                          int64_t numbers[2]) {
@@ -73,16 +71,12 @@ static int64_t control_group_quota(void) {
     return quota;
 }
 
-#endif
-
 int processor_count(void) {
     int64_t count = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
         count = CPU_COUNT(&allowed);
     }
     count = min_i64(count, control_group_quota());
-#endif
     return (int)max_i64(count, 1);
 }
