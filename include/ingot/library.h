@@ -74,6 +74,9 @@ typedef struct ingot_compile_options {
     void *progress_context;
     const char *const *kernels; /* only these, by name. Default: all. */
     int64_t kernel_count;
+    /* Called once the archive is written, with the path of each file that the sources include. */
+    void (*included)(void *context, const char *path);
+    void *included_context;
 } ingot_compile_options;
 
 /* Compiles the kernels of the source files into one archive. A failure leaves `output_path` as

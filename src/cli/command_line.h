@@ -14,6 +14,7 @@
     X(OPTION_PRECISE_MATH, "--precise-math", false, true) \
     X(OPTION_TARGET, "--target", true, false)             \
     X(OPTION_KERNEL, "--kernel", true, true)              \
+    X(OPTION_DEPFILE, "--depfile", true, false)           \
     X(OPTION_OUTPUT, "-o", true, false)                   \
     X(OPTION_THREADS, "--threads", true, false)           \
     X(OPTION_GROUPS, "--groups", true, false)             \

@@ -65,6 +65,7 @@ const char help_compile[] =
     "\n"
     "Options:\n"
     "  -o OUT.ingot          the archive to write\n"
+    "  --depfile FILE        write the files that were read, as a rule for make\n"
     "  --kernel NAME         compile only this kernel; may be repeated\n"
     "  --target LIST         cpu, cuda or both. Default: both\n" SOURCE_OPTIONS;
 

@@ -33,7 +33,7 @@ static const command commands[] = {
     {"devices", command_devices, help_devices, "", 0, 0, 0},
     {"kernels", command_kernels, help_kernels, "a file", 1, 1, SOURCE_OPTIONS},
     {"compile", command_compile, help_compile, "a .metal file", 1, INT32_MAX,
-     SOURCE_OPTIONS | TAKES(TARGET) | TAKES(KERNEL) | TAKES(OUTPUT)},
+     SOURCE_OPTIONS | TAKES(TARGET) | TAKES(KERNEL) | TAKES(DEPFILE) | TAKES(OUTPUT)},
     {"run", command_run, help_run, "a file and a kernel's name", 2, INT32_MAX,
      SOURCE_OPTIONS | GRID_OPTIONS | CHECK_OPTIONS | TAKES(CONSTANT) | TAKES(PRINT) | TAKES(SAVE)},
     {"matmul", command_matmul, help_matmul, "two matrices", 2, 2, TAKES(TYPE) | TAKES(OUTPUT)},

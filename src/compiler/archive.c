@@ -169,6 +169,16 @@ static ingot_status write_archive(compilation *self, const char *path) {
     return status;
 }
 
+/* A watch with no digest is of a file that is absent. */
+static void report_includes(const program *opened, const ingot_compile_options *options) {
+    slice rest = slice_of(&opened->records);
+    for (slice entry; record_take(&rest, TAG_WATCH, &entry);) {
+        if (record_bytes(entry, WATCH_DIGEST).length > 0) {
+            options->included(options->included_context, record_string(entry, WATCH_PATH));
+        }
+    }
+}
+
 static ingot_status compile_program(program *opened, const ingot_compile_options *options,
                                     const char *output_path) {
     compilation self = {.opened = opened, .options = options};
@@ -178,6 +188,9 @@ static ingot_status compile_program(program *opened, const ingot_compile_options
     }
     if (status == INGOT_OK) {
         status = write_archive(&self, output_path);
+    }
+    if (status == INGOT_OK && options->included) {
+        report_includes(opened, options);
     }
     for (int64_t i = 0; i < self.job_count; i++) {
         text_free(&self.jobs[i].code);

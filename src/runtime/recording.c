@@ -16,6 +16,7 @@ ingot_status recording_begin(ingot_queue *queue, recording *record) {
     command_batch *batch = NULL;
     TRY(queue_open_batch(queue, &batch));
     *record = (recording){.device = queue->device,
+                          .queue = queue,
                           .batch = batch,
                           .last_command = batch->last_command,
                           .uses = batch->uses,
@@ -57,7 +58,7 @@ ingot_status recording_use(recording *record, const void *pointer, bool written,
         return FAIL_NO_MEMORY("commands");
     }
     allocation *memory = NULL;
-    TRY(device_find(record->device, pointer, &memory));
+    TRY(queue_find(record->queue, pointer, &memory));
     *added = (memory_use){
         .next = record->batch->uses, .memory = memory, .end = memory->bytes, .written = written};
     record->batch->uses = added;

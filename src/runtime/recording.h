@@ -11,6 +11,7 @@
 
 typedef struct recording {
     ingot_device *device;
+    ingot_queue *queue;
     command_batch *batch;
 
     /* The batch as it was. */
