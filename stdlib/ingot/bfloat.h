@@ -1,8 +1,8 @@
 /* bfloat: the upper half of a float.
  *
  * It is a class because clang's __bf16 cannot be cast to or from half, and narrows through a
- * library call. The implicit conversions are Metal's: from integers, and to float. Having no more
- * than those is what gives `condition ? value : 0` a type.
+ * library call. It converts implicitly from integers, and to float and every integer but int.
+ * That one is left out because `condition ? value : 0` would have no type.
  */
 #pragma once
 
@@ -60,7 +60,13 @@ struct bfloat {
     __INGOT_INLINE operator T() const volatile {
         return __ingot::bit_cast<float>(uint(__bits) << 16);
     }
-    template <class T, metal::enable_if_t<__is_arithmetic(T) && !__is_same(T, float), long> = 0>
+    template <class T, metal::enable_if_t<__is_integral(T) && !__is_same(T, int), char> = 0>
+    __INGOT_INLINE constexpr operator T() const {
+        return T(float(*this));
+    }
+    template <class T,
+              metal::enable_if_t<__is_same(T, int) || __is_same(T, half) || __is_same(T, double),
+                                 long> = 0>
     __INGOT_INLINE constexpr explicit operator T() const {
         return T(float(*this));
     }

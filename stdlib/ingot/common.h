@@ -67,6 +67,20 @@ __INGOT_ORDERED(long)
 __INGOT_ORDERED(ulong)
 #undef __INGOT_ORDERED
 
+/* A bfloat converts to most of those equally well. */
+#define __INGOT_OF_BFLOAT(name)                                                                 \
+    template <class... T,                                                                       \
+              enable_if_t<(__is_same(T, bfloat) || ...) && (__is_convertible(T, float) && ...), \
+                          int> = 0>                                                             \
+    __INGOT_INLINE constexpr float name(T... values) {                                          \
+        return name(float(values)...);                                                          \
+    }
+__INGOT_OF_BFLOAT(abs)
+__INGOT_OF_BFLOAT(min)
+__INGOT_OF_BFLOAT(max)
+__INGOT_OF_BFLOAT(clamp)
+#undef __INGOT_OF_BFLOAT
+
 __INGOT_BY_COMPONENT(abs, operand, (T x), __ingot::magnitude(x))
 __INGOT_BY_COMPONENT(min, operand, (auto... x), __ingot::lesser(T(x)...))
 __INGOT_BY_COMPONENT(max, operand, (auto... x), __ingot::greater(T(x)...))

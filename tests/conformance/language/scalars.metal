@@ -72,6 +72,10 @@ static void bfloats(device verdict &result, int one) {
     b *= wide;
     b++;
     CHECK(wide == 6 && b == 19);
+    bool truth = b;
+    uint whole;
+    whole = b;
+    CHECK(truth && whole == 19 && max(b, 0) == 19 && clamp(b, 0, 4.5h) == 4.5 && abs(-b) == 19);
     CHECK(select(b, -b, one == 1) == -19);
     CHECK(float4(bfloat4(b) * bfloat4(0, 1, 2, 3)) == float4(0, 19, 38, 57));
 }
