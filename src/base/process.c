@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/folder.h"
+#include "base/platform.h"
 #include "base/status.h"
 
 #include <errno.h>
@@ -28,14 +29,15 @@ static bool is_withheld(const char *entry, const char *const *withheld) {
 }
 
 static char **environment_without(const char *const *withheld) {
+    char **all = platform_environment();
     size_t count = 0;
-    while (environ && environ[count]) {
+    while (all && all[count]) {
         count++;
     }
     char **kept = calloc(count + 1, sizeof *kept);
     for (size_t i = 0, used = 0; kept && i < count; i++) {
-        if (!is_withheld(environ[i], withheld)) {
-            kept[used++] = environ[i];
+        if (!is_withheld(all[i], withheld)) {
+            kept[used++] = all[i];
         }
     }
     return kept;
@@ -129,7 +131,7 @@ static bool await(pid_t child, int descriptor, double seconds, text *output, int
 ingot_status process_run(const process_request *request, text *output, int *exit_code) {
     const char *name = request->arguments[0];
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
+    if (platform_pipe(ends) != 0) {
         return FAIL(INGOT_ERROR_IO, "cannot run %s: %s", name, strerror(errno));
     }
     pid_t child = 0;

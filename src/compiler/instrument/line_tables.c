@@ -7,7 +7,10 @@
 #include <string.h>
 
 /* The least that makes a debugger read .debug_line: one DWARF 4 compilation unit, with a name, the
- * offset of its lines, and all of the object's addresses. */
+ * offset of its lines, and all of the object's addresses. Its sections and names are ELF's. */
+#ifdef __APPLE__
+static const char COMPILATION_UNIT[] = "";
+#else
 static const char COMPILATION_UNIT[] =
     "module asm \".section .debug_abbrev,\\22\\22,%progbits\"\n"
     "module asm \".byte 1, 0x11, 0, 0x03, 0x08, 0x10, 0x17, 0x11, 0x01, 0x12, 0x01, 0, 0, 0\"\n"
@@ -20,6 +23,7 @@ static const char COMPILATION_UNIT[] =
     "module asm \".long 0\"\n"
     "module asm \".quad __ehdr_start + 1, _end\"\n"
     "module asm \".text\"\n";
+#endif
 
 static int number_after(const char *line, const char *key) {
     const char *at = strstr(line, key);

@@ -52,8 +52,11 @@ static int declared_name(const text *code, const char *call, const char **name) 
         return 0;
     }
     const char *end = call - strlen(" = ");
-    const char *ampersand = memrchr(code->data, '&', (size_t)(end - code->data));
-    *name = ampersand ? ampersand + 1 : end;
+    const char *start = end;
+    while (start > code->data && start[-1] != '&') {
+        start--;
+    }
+    *name = start > code->data ? start : end;
     return (int)(end - *name);
 }
 

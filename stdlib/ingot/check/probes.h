@@ -9,8 +9,13 @@
 extern "C" {
 
 /* The linker's names for the ends of the object. */
+#ifdef __APPLE__
+extern const char __ingot_image_begin[] __asm__("segment$start$__TEXT");
+extern const char __ingot_image_end[] __asm__("segment$end$__DATA");
+#else
 __asm__(".set __ingot_image_begin, __ehdr_start\n.set __ingot_image_end, _end");
 extern const char __ingot_image_begin[], __ingot_image_end[];
+#endif
 
 __attribute__((used, visibility("default"))) inline ingot_check_hooks_type ingot_check_hooks = {
     .fuel = INGOT_CHECK_FUEL, .image_begin = __ingot_image_begin, .image_end = __ingot_image_end};
