@@ -108,8 +108,8 @@ static void report_outside_texture(check_state *self, uint64_t pixels, uint64_t 
     const region *in = tag_of(pixels) < MOST_REGIONS ? &self->regions[tag_of(pixels)] : NULL;
     bug found = {.kind = KIND_OUT_OF_BOUNDS, .steps = {{stamp_now(self, how), access_name(how)}}};
     if (!in || !in->texture) {
-        bug_report(self, found, "pixel (%d, %d, %d) of a texture that is not bound", at[0], at[1],
-                   at[2]);
+        bug_report(self, found, "pixel (%d, %d, %d) of a texture %s", at[0], at[1], at[2],
+                   pixels ? "in a buffer" : "that is not bound");
         return;
     }
     found.in = in;

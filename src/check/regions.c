@@ -63,9 +63,15 @@ static ingot_status buffer_region(check_state *self, uint64_t address, int64_t l
     return INGOT_OK;
 }
 
+/* As in <ingot/execution/descriptor.h>. */
+typedef struct descriptor_copy {
+    ingot_abi_texture fields;
+    uint64_t original;
+} descriptor_copy;
+
 /* The kernel gets a copy of the descriptor, with the tag on its pixels. */
 static void bind_texture(check_state *self, const ingot_parameter_info *parameter, uint64_t *slot,
-                         ingot_abi_texture *copy) {
+                         descriptor_copy *copy) {
     const ingot_abi_texture *texture = (const ingot_abi_texture *)(uintptr_t)*slot;
     const region *whole = allocation_holding(self, texture->pixels);
     region made = whole ? *whole : (region){0};
@@ -73,13 +79,13 @@ static void bind_texture(check_state *self, const ingot_parameter_info *paramete
     made.kind = SPACE_TEXTURE;
     made.name = parameter->name;
     made.texture = texture;
-    *copy = *texture;
-    copy->pixels = add_region(self, made);
+    *copy = (descriptor_copy){*texture, *slot};
+    copy->fields.pixels = add_region(self, made);
     *slot = (uintptr_t)copy;
 }
 
 static ingot_status bind_parameter(check_state *self, int64_t number, uint64_t *slot,
-                                   ingot_abi_texture *descriptor) {
+                                   descriptor_copy *descriptor) {
     const ingot_parameter_info *parameter = self->request->info->parameters[number];
     int64_t length = self->request->lengths[number];
     region made;
@@ -106,7 +112,7 @@ ingot_status regions_bind(check_state *self, const ingot_abi_launch *launch) {
     const check_request *request = self->request;
     size_t count = (size_t)request->info->parameter_count;
     size_t given_bytes = sizeof *launch + (count * sizeof(uint64_t));
-    self->launch_bytes = given_bytes + (count * sizeof(ingot_abi_texture));
+    self->launch_bytes = given_bytes + (count * sizeof(descriptor_copy));
     self->launch = arena_alloc(&self->memory, self->launch_bytes);
     self->allocations =
         arena_alloc(&self->memory, (size_t)request->allocation_count * sizeof(region));
@@ -123,7 +129,7 @@ ingot_status regions_bind(check_state *self, const ingot_abi_launch *launch) {
     self->region_count = 1;
     memset(self->hooks->readable, 0, sizeof self->hooks->readable);
     for (size_t i = 0; i < count; i++) {
-        TRY(bind_parameter(self, (int64_t)i, &slots[i], (ingot_abi_texture *)(slots + count) + i));
+        TRY(bind_parameter(self, (int64_t)i, &slots[i], (descriptor_copy *)(slots + count) + i));
     }
     self->first_variable = self->region_count;
     return INGOT_OK;

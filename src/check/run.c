@@ -57,7 +57,7 @@ static ingot_status run_with_hooks(check_state *self, const ingot_abi_launch *la
     self->stack_top = (uintptr_t)__builtin_frame_address(0);
     self->deadline = clock_seconds() + self->request->owner->time_limit;
     /* What a kernel reads of uninitialised memory must not depend on the kernel before it. */
-    memset(self->kernel->scratch, 0, (size_t)2 * INGOT_ABI_THREADGROUP_BYTES);
+    memset(self->kernel->scratch, 0, INGOT_ABI_MOST_VARIABLE_BYTES);
     if (setjmp(self->escape) == 0) {
         run_groups(self);
     }

@@ -2,13 +2,10 @@
 
 #include "base/processor_features.h"
 #include "base/status.h"
-#include "compiler/codegen/codegen.h"
-#include "compiler/diagnostics.h"
 #include "compiler/generate/slots.h"
-#include "compiler/instrument/sites.h"
 #include "compiler/kernel_abi.h"
-#include "compiler/reflect/reflect.h"
 #include "compiler/store/cache.h"
+#include "compiler/translate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,54 +30,21 @@ static void write_target(const build_request *request, text *fields) {
 }
 
 /* A constant without a value is an error only if the kernel would read it. */
-static ingot_status find_needed(workspace *place, generation asked, bool *needed) {
+static ingot_status find_needed(const kernel_batch *alone, workspace *place, bool *needed) {
+    const ingot_kernel_info *info = &alone->request->kernel->info;
+    const constant_value *constants = alone->request->constants;
     bool lacks_any = false;
-    for (int64_t i = 0; i < asked.info->constant_count; i++) {
-        lacks_any |= !asked.constants || !asked.constants[i].defined;
+    for (int64_t i = 0; i < info->constant_count; i++) {
+        lacks_any |= !constants || !constants[i].defined;
     }
-    if (!lacks_any) {
-        return INGOT_OK;
-    }
-    asked.wanted = PURPOSE_PROBE;
-    TRY(reflect_needed_constants(place, &asked, needed));
-    for (int64_t i = 0; asked.constants && i < asked.info->constant_count; i++) {
+    TRY(lacks_any ? translate_for_constants(alone, place, &needed) : INGOT_OK);
+    for (int64_t i = 0; constants && i < info->constant_count; i++) {
         if (needed[i]) {
-            report_missing_constant(asked.info, i);
+            report_missing_constant(info, i);
             return INGOT_ERROR_ARGUMENT;
         }
     }
     return INGOT_OK;
-}
-
-static ingot_status run_codegen(workspace *place, const build_request *request,
-                                const generation *asked, kernel_code *code) {
-    writer written = {0};
-    site_table sites = {.written = &written};
-    ingot_status status = generate(asked, &written);
-    if (status == INGOT_OK) {
-        status = workspace_write(place, GENERATED_FILE, written.code.data, written.code.length);
-    }
-    if (status == INGOT_OK) {
-        codegen_request order = {.source = GENERATED_FILE,
-                                 .target = request->target,
-                                 .baseline = request->baseline,
-                                 .sites = request->checked ? &sites : NULL,
-                                 .precise_math = asked->precise_math,
-                                 .casts_buffers = selection_casts_buffers(asked->chosen),
-                                 .parameter_count = asked->info->parameter_count,
-                                 .max_threads_per_group = asked->info->max_threads_per_group};
-        status = codegen_build(place, &order, code);
-        if (status != INGOT_OK &&
-            (status != INGOT_ERROR_COMPILE || !explain_compilation(&written, &place->log))) {
-            unit_complain(asked->chosen->portions->parsed, asked->kernel->site->name,
-                          "kernel %s: %s", asked->info->name, ingot_error_message());
-        }
-    }
-    code->sites = sites.records;
-    sites.records = (text){0};
-    sites_free(&sites);
-    writer_free(&written);
-    return status;
 }
 
 static ingot_status write_code(const build_request *request, const kernel_code *code,
@@ -104,52 +68,6 @@ static ingot_status write_code(const build_request *request, const kernel_code *
     return text_status(fields);
 }
 
-static ingot_status compile_selection(workspace *place, const build_request *request,
-                                      const generation *asked, text *fields) {
-    bool *needed = calloc((size_t)asked->info->constant_count + 1, sizeof *needed);
-    kernel_code code = {0};
-    ingot_status status =
-        needed ? find_needed(place, *asked, needed) : FAIL_NO_MEMORY("function constants");
-    if (status == INGOT_OK) {
-        status = run_codegen(place, request, asked, &code);
-    }
-    if (status == INGOT_OK) {
-        status = write_code(request, &code, needed, fields);
-    }
-    text_free(&code.image);
-    text_free(&code.sites);
-    free(needed);
-    return status;
-}
-
-static ingot_status compile(program *self, const build_request *request, workspace *place,
-                            text *fields) {
-    TRY(program_parse(self));
-    const catalog_kernel *wanted = request->kernel;
-    const kernel_syntax *kernel = self->units[wanted->source].kernels;
-    while (kernel && strcmp(kernel->name, wanted->info.name) != 0) {
-        kernel = kernel->next;
-    }
-    if (!kernel) {
-        return FAIL(INGOT_ERROR_FORMAT, "the archive lacks the source of kernel %s",
-                    wanted->info.name);
-    }
-    selection chosen;
-    ingot_status status =
-        select_for_kernel(&chosen, self->units, self->source_count, wanted->source, kernel);
-    if (status == INGOT_OK) {
-        generation asked = {.wanted = request->constants ? PURPOSE_CODE : PURPOSE_GENERAL_CODE,
-                            .chosen = &chosen,
-                            .precise_math = self->precise_math,
-                            .kernel = kernel,
-                            .info = &wanted->info,
-                            .constants = request->constants};
-        status = compile_selection(place, request, &asked, fields);
-    }
-    selection_free(&chosen);
-    return status;
-}
-
 static ingot_status make_key(const program *self, const build_request *request, const char *clang,
                              digest *key) {
     const ingot_kernel_info *info = &request->kernel->info;
@@ -170,27 +88,79 @@ static ingot_status make_key(const program *self, const build_request *request, 
     return status;
 }
 
-static ingot_status build_with(program *self, const build_request *request, const char *clang,
-                               workspace *place, text *code) {
+bool build_find_cached(const program *self, const build_request *request, const char *clang,
+                       text *code) {
     digest key;
-    TRY(make_key(self, request, clang, &key));
-    if (cache_read(key, code)) {
+    return make_key(self, request, clang, &key) == INGOT_OK && cache_read(key, code);
+}
+
+ingot_status build_open_workspace(workspace *place) {
+    if (place->folder.data) {
         return INGOT_OK;
     }
-    if (!place->folder.data) {
-        workspace_close(place);
-        TRY(workspace_open(place, clang));
+    text clang = {0};
+    workspace_close(place);
+    ingot_status status = clang_find(&clang);
+    if (status == INGOT_OK) {
+        status = workspace_open(place, clang.data);
     }
-    TRY(compile(self, request, place, code));
-    cache_write(key, slice_of(code));
-    return INGOT_OK;
+    if (status != INGOT_OK) {
+        workspace_close(place);
+    }
+    text_free(&clang);
+    return status;
+}
+
+static ingot_status finish(program *self, const build_request *request, workspace *place,
+                           const writer *written, const text *module, const bool *needed,
+                           text *fields) {
+    digest key;
+    kernel_code code = {0};
+    TRY(make_key(self, request, place->clang.data, &key));
+    ingot_status status = translate_module(self, request, place, written, module, &code);
+    if (status == INGOT_OK) {
+        status = write_code(request, &code, needed, fields);
+    }
+    if (status == INGOT_OK) {
+        cache_write(key, slice_of(fields));
+    }
+    text_free(&code.image);
+    text_free(&code.sites);
+    return status;
+}
+
+ingot_status build_from_module(program *self, const build_request *request, workspace *place,
+                               const text *module, const bool *needed, text *code) {
+    TRY(build_open_workspace(place));
+    return finish(self, request, place, NULL, module, needed, code);
+}
+
+static ingot_status compile(program *self, const build_request *request, workspace *place,
+                            text *fields) {
+    TRY(build_open_workspace(place));
+    kernel_batch alone = {self, request, &request->kernel, 1};
+    writer written = {0};
+    text module = {0};
+    bool *needed = calloc((size_t)request->kernel->info.constant_count + 1, sizeof *needed);
+    ingot_status status =
+        needed ? find_needed(&alone, place, needed) : FAIL_NO_MEMORY("function constants");
+    if (status == INGOT_OK) {
+        status = translate_for_code(&alone, place, &written, &module);
+    }
+    if (status == INGOT_OK) {
+        status = finish(self, request, place, &written, &module, needed, fields);
+    }
+    writer_free(&written);
+    text_free(&module);
+    free(needed);
+    return status;
 }
 
 ingot_status build_code(program *self, const build_request *request, workspace *place, text *code) {
     text clang = {0};
     ingot_status status = clang_find(&clang);
-    if (status == INGOT_OK) {
-        status = build_with(self, request, clang.data, place, code);
+    if (status == INGOT_OK && !build_find_cached(self, request, clang.data, code)) {
+        status = compile(self, request, place, code);
     }
     text_free(&clang);
     return status;

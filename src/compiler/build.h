@@ -21,6 +21,13 @@ const char *target_name(target_kind target);
  * and may serve later builds. */
 ingot_status build_code(program *self, const build_request *request, workspace *place, text *code);
 
+/* The parts of that, for those who translate many kernels together. */
+bool build_find_cached(const program *self, const build_request *request, const char *clang,
+                       text *code);
+ingot_status build_open_workspace(workspace *place);
+ingot_status build_from_module(program *self, const build_request *request, workspace *place,
+                               const text *module, const bool *needed, text *code);
+
 /* Sets the message for a function constant that is needed and has no value. */
 void report_missing_constant(const ingot_kernel_info *info, int64_t place);
 

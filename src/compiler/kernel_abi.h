@@ -11,7 +11,10 @@ enum {
     INGOT_ABI_VERSION = 1,
     INGOT_ABI_SIMDGROUP_WIDTH = 32,
     INGOT_ABI_MAX_THREADS = 1024,
-    INGOT_ABI_THREADGROUP_BYTES = 32768
+    INGOT_ABI_THREADGROUP_BYTES = 32768,
+    /* A kernel's own variables may take this much, and then leave no room for its parameters. On
+     * NVIDIA, variables over INGOT_ABI_THREADGROUP_BYTES are all in the dynamic shared memory. */
+    INGOT_ABI_MOST_VARIABLE_BYTES = 2 * INGOT_ABI_THREADGROUP_BYTES
 };
 
 /* A dispatch. One 64-bit slot follows it for each parameter of the kernel's reflection, in order:

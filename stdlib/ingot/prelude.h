@@ -18,7 +18,7 @@
  *   metal::array<T, Count>               an array
  *   metal::atomic<T>                     laid out as T is
  *   metal::sampler                       made by __from_slot() from its slot of the launch
- *   __ingot::texture<Type, T, ...>       made from a pointer to an ingot_abi_texture, or null;
+ *   __ingot::texture<Type, T, ...>       the address of an ingot_abi_texture, or null;
  *                                        Type is an ingot_texture_type
  */
 #pragma once

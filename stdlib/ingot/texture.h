@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ingot/atomic.h>
+#include <ingot/execution/descriptor.h>
 #include <ingot/texture/filter.h>
 
 namespace metal {
@@ -62,22 +63,33 @@ struct pixel_access {
     using __pixel = metal::vec<T, 4>;
     using __position = coordinates<Dimensions>;
 
-    image __image = {};
+    const ingot_abi_texture *__descriptor = nullptr;
 
-    __INGOT_INLINE uint get_width(uint level = 0) const { return level == 0 ? __image.width : 0; }
-    __INGOT_INLINE uint get_height(uint level = 0) const { return level == 0 ? __image.height : 0; }
-    __INGOT_INLINE uint get_depth(uint level = 0) const { return level == 0 ? __image.slices : 0; }
-    __INGOT_INLINE uint get_num_mip_levels() const { return __image.width != 0; }
+    __INGOT_INLINE image __image() const {
+        ingot_abi_texture from = read_descriptor(__descriptor);
+        return {from.pixels, from.row_bytes, from.slice_bytes, from.width,
+                from.height, from.depth,     {from.format}};
+    }
+
+    __INGOT_INLINE uint get_width(uint level = 0) const { return level == 0 ? __image().width : 0; }
+    __INGOT_INLINE uint get_height(uint level = 0) const {
+        return level == 0 ? __image().height : 0;
+    }
+    __INGOT_INLINE uint get_depth(uint level = 0) const {
+        return level == 0 ? __image().slices : 0;
+    }
+    __INGOT_INLINE uint get_num_mip_levels() const { return __image().width != 0; }
     __INGOT_INLINE uint get_array_size() const {
-        return __image.slices / (Type == texture_cube_array ? 6 : 1);
+        return __image().slices / (Type == texture_cube_array ? 6 : 1);
     }
 
     __INGOT_INLINE __pixel read(__position position, Slices... slices, uint level = 0) const {
         static_assert(Access != metal::access::write,
                       "a texture with access::write cannot be read");
         location at = __locate(position, slices...);
-        return level == 0 && __image.admits(at, INGOT_CHECK_TEXTURE_READ) ? __image.load<T>(at)
-                                                                          : __pixel(0);
+        return level == 0 && __image().admits(at, INGOT_CHECK_TEXTURE_READ)
+                   ? __image().template load<T>(at)
+                   : __pixel(0);
     }
 
     __INGOT_INLINE void write(__pixel value, __position position, Slices... slices,
@@ -85,8 +97,8 @@ struct pixel_access {
         static_assert(Access == metal::access::write || Access == metal::access::read_write,
                       "writing to a texture needs access::write or access::read_write");
         location at = __locate(position, slices...);
-        if (level == 0 && __image.admits(at, INGOT_CHECK_TEXTURE_WRITE)) {
-            __image.store(at, value);
+        if (level == 0 && __image().admits(at, INGOT_CHECK_TEXTURE_WRITE)) {
+            __image().store(at, value);
         }
     }
 
@@ -148,9 +160,9 @@ private:
     __INGOT_INLINE metal::atomic<T> *__atomic(location at) const {
         static_assert(__is_integral(T) && sizeof(T) >= 4 && Access == metal::access::read_write,
                       "a texture's atomics need int, uint or ulong, and access::read_write");
-        bool usable = __image.admits(at, INGOT_CHECK_TEXTURE_WRITE) &&
-                      __image.format.pixel_bytes() == sizeof(T);
-        return usable ? &pixel_in<metal::atomic<T>>(__image.row(at), at.x) : nullptr;
+        bool usable = __image().admits(at, INGOT_CHECK_TEXTURE_WRITE) &&
+                      __image().format.pixel_bytes() == sizeof(T);
+        return usable ? &pixel_in<metal::atomic<T>>(__image().row(at), at.x) : nullptr;
     }
 };
 
@@ -171,7 +183,7 @@ struct sampling : Base {
     __INGOT_INLINE __pixel sample(metal::sampler how, __point position, Layers... layers,
                                   Level detail, __offset offset = 0) const {
         static_assert(Access == metal::access::sample, "sampling a texture needs access::sample");
-        return __ingot::sample<element<__pixel>, Pixels>(this->__image, how, detail.__value,
+        return __ingot::sample<element<__pixel>, Pixels>(this->__image(), how, detail.__value,
                                                          position, offset, (0u + ... + layers));
     }
 
@@ -179,7 +191,7 @@ struct sampling : Base {
                                   __offset offset = 0,
                                   metal::component channel = metal::component::x) const {
         static_assert(Access == metal::access::sample, "gathering needs access::sample");
-        return __ingot::gather<element<__pixel>, Pixels>(this->__image, how, channel, position,
+        return __ingot::gather<element<__pixel>, Pixels>(this->__image(), how, channel, position,
                                                          offset, (0u + ... + layers));
     }
 
@@ -221,13 +233,15 @@ namespace metal {
 template <int Type, class T, access Access, memory_coherence Coherence>
 struct __texture : __ingot::texture_base<Type, T, Access> {
     __texture() = default;
+    __texture(const __texture &) = default;
 
-    /* From an ingot_abi_texture. An unbound texture has no pixels. */
-    template <class Descriptor> __INGOT_INLINE explicit __texture(const Descriptor *bound) {
-        if (bound) {
-            this->__image = {bound->pixels, bound->row_bytes, bound->slice_bytes, bound->width,
-                             bound->height, bound->depth,     {bound->format}};
-        }
+    __INGOT_INLINE explicit __texture(const __ingot::descriptor_copy &bound) {
+        this->__descriptor = &bound.fields;
+    }
+
+    __INGOT_INLINE __texture &operator=(const __texture &other) {
+        this->__descriptor = __ingot::original_descriptor(other.__descriptor);
+        return *this;
     }
 };
 

@@ -19,6 +19,40 @@ void alignment_forget(ir_module *module, ir_function *function) {
     }
 }
 
+ir_slice alignment_at_least(ir_slice argument, int64_t least) {
+    const char *cursor = argument.begin;
+    int64_t alignment = 0;
+    if (ir_is(ir_take_word(&cursor), "ptr") && ir_is(ir_take_word(&cursor), "align") &&
+        ir_integer(ir_take_word(&cursor), &alignment) && alignment >= least) {
+        return ir_between(cursor, ir_end(argument));
+    }
+    return ir_slice_of("");
+}
+
+/* Any struct of four bytes passes for a pair. One that is then used gets its own type back. */
+static void mark_pair(ir_module *module, ir_instruction *copy) {
+    const char *cursor = copy->arguments;
+    ir_slice to = alignment_at_least(ir_take_operand(&cursor), 4);
+    ir_slice from = alignment_at_least(ir_take_operand(&cursor), 4);
+    if (to.length && from.length && ir_is(ir_argument(copy, 2), "4") &&
+        ir_is(ir_argument(copy, 3), "false")) {
+        const char *pair =
+            ir_compute(module, copy, "load <2 x half>, ptr%.*s, align 4", IR_PRINT(from));
+        ir_replace(module, copy, "store <2 x half> %s, ptr%.*s, align 4", pair, IR_PRINT(to));
+    }
+}
+
+void alignment_mark_pairs(ir_module *module) {
+    for (int f = 0; f < module->function_count; f++) {
+        ir_function *function = &module->functions[f];
+        for (int i = 0; i < function->instruction_count; i++) {
+            if (ir_is(function->instructions[i].callee, "llvm.memcpy.p0.p0.i64")) {
+                mark_pair(module, &function->instructions[i]);
+            }
+        }
+    }
+}
+
 typedef struct vector_access {
     bool loads;
     ir_slice operation; /* such as ld.global.nc */
@@ -81,16 +115,23 @@ static void add_guarded(const vector_access *access, ir_slice line, text *out) {
     text_add(out, "\t}\n");
 }
 
-/* LLVM copies a vector of 8 bytes as one integer. Loads of constants are not such copies. */
-static bool is_wide_copy(ir_slice line) {
+/* LLVM copies a vector of 8 bytes as one integer; loads of constants are not such copies. It moves
+ * a pair of halves as a word of no type, which tells only while other words have one. Returns the
+ * bits of each half of such an access, or 0. */
+static int bits_of_halves(ir_slice line, bool has_types) {
     const char *cursor = line.begin + 1;
     ir_slice operation = ir_between(cursor, cursor + strcspn(cursor, " \t\n"));
-    return ir_is_one_of(operation, "ld.global.u64 ld.global.b64 st.global.u64 st.global.b64") &&
-           find_in(line, "[%");
+    if (!find_in(line, "[%")) {
+        return 0;
+    }
+    if (ir_is_one_of(operation, "ld.global.u64 ld.global.b64 st.global.u64 st.global.b64")) {
+        return 32;
+    }
+    return has_types && ir_is_one_of(operation, "ld.global.b32 st.global.b32") ? 16 : 0;
 }
 
-/* Spells it as a vector of two words, and guards that. */
-static void add_wide_copy(ir_slice line, text *out) {
+/* Spells it as a vector of its two halves, and guards that. */
+static void add_as_halves(ir_slice line, int bits, text *out) {
     const char *open = find_in(line, "[");
     ir_slice address = ir_between(open, open + strcspn(open, "]") + 1);
     bool loads = ir_starts_with(line, "\tld");
@@ -98,16 +139,16 @@ static void add_wide_copy(ir_slice line, text *out) {
     ir_slice value = ir_between(start, start + strcspn(start, ",;"));
     text pair = {0};
     text_format(&pair,
-                loads ? "\tld.global.v2.b32 {first, second}, %.*s;\n"
-                      : "\tst.global.v2.b32 %.*s, {first, second};\n",
-                IR_PRINT(address));
-    text_add(out, "\t{\n\t.reg .b32 first, second;\n");
+                loads ? "\tld.global.v2.b%d {first, second}, %.*s;\n"
+                      : "\tst.global.v2.b%d %.*s, {first, second};\n",
+                bits, IR_PRINT(address));
+    text_format(out, "\t{\n\t.reg .b%d first, second;\n", bits);
     if (!loads) {
-        text_format(out, "\tmov.b64 {first, second}, %.*s;\n", IR_PRINT(value));
+        text_format(out, "\tmov.b%d {first, second}, %.*s;\n", 2 * bits, IR_PRINT(value));
     }
     alignment_guard(text_string(&pair), out);
     if (loads) {
-        text_format(out, "\tmov.b64 %.*s, {first, second};\n", IR_PRINT(value));
+        text_format(out, "\tmov.b%d %.*s, {first, second};\n", 2 * bits, IR_PRINT(value));
     }
     text_add(out, "\t}\n");
     out->failed |= pair.failed;
@@ -115,14 +156,15 @@ static void add_wide_copy(ir_slice line, text *out) {
 }
 
 void alignment_guard(const char *ptx, text *out) {
+    bool has_types = strstr(ptx, "\tld.param.u") != NULL;
     while (*ptx) {
         const char *end = ptx + strcspn(ptx, "\n");
         ir_slice line = ir_between(ptx, *end ? end + 1 : end);
         vector_access access;
         if (read_access(line, &access)) {
             add_guarded(&access, line, out);
-        } else if (is_wide_copy(line)) {
-            add_wide_copy(line, out);
+        } else if (bits_of_halves(line, has_types) > 0) {
+            add_as_halves(line, bits_of_halves(line, has_types), out);
         } else {
             text_append(out, line.begin, (size_t)line.length);
         }

@@ -71,7 +71,7 @@ static void define_shift(ir_module *module, ir_instruction *at) {
 void pass_define_arithmetic(ir_module *module) {
     for (int f = 0; f < module->function_count; f++) {
         ir_function *function = &module->functions[f];
-        for (int i = 0; !function->dropped && i < function->instruction_count; i++) {
+        for (int i = 0; i < function->instruction_count; i++) {
             ir_instruction *instruction = &function->instructions[i];
             if (ir_is_one_of(instruction->opcode, "sdiv udiv srem urem")) {
                 define_division(module, instruction);

@@ -4,10 +4,12 @@
 
 #include "base/status.h"
 #include "compiler/codegen/alignment.h"
+#include "compiler/codegen/link.h"
 #include "compiler/codegen/passes.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/kernel_abi.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* The start of a CPU kernel's scratch: __ingot::group_memory, which checks that it fits. */
@@ -50,15 +52,13 @@ static argument_list target_arguments(const codegen_request *request) {
     return list;
 }
 
-static ingot_status translate(build *self) {
-    const codegen_request *request = self->request;
-    text definitions[2] = {0};
-    text_format(&definitions[0], "-D__INGOT_PARAMETERS__=%lld",
-                (long long)request->parameter_count);
-    text_format(&definitions[1], "-D__INGOT_GROUP_MEMORY__=%d", GROUP_MEMORY_BYTES);
+ingot_status codegen_translate(workspace *place, const codegen_request *request, const char *source,
+                               text *module) {
+    char group_memory[64];
+    snprintf(group_memory, sizeof group_memory, "-D__INGOT_GROUP_MEMORY__=%d", GROUP_MEMORY_BYTES);
     argument_list list = target_arguments(request);
-    add(&list, CLANG_ARGUMENTS("-D__INGOT_ENTRY__", definitions[0].data, definitions[1].data));
-    if (request->sites) {
+    add(&list, CLANG_ARGUMENTS("-D__INGOT_ENTRY__", group_memory));
+    if (request->checked) {
         add(&list, CLANG_ARGUMENTS("-D__INGOT_CHECKED__", "-gline-tables-only", "-gdwarf-4"));
     }
     /* Fast math may regroup and use reciprocals, but it keeps infinities, NaNs and signed zeros. */
@@ -70,35 +70,40 @@ static ingot_status translate(build *self) {
     add(&list, CLANG_ARGUMENTS("-fno-strict-float-cast-overflow", "-fno-strict-return", "-Xclang",
                                "-no-enable-noundef-analysis", "-Xclang",
                                "-ffloat16-excess-precision=none"));
-    add(&list, CLANG_ARGUMENTS("-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm",
-                               request->source, "-o", "source.ll"));
-    ingot_status status = definitions[0].failed || definitions[1].failed
-                              ? FAIL_NO_MEMORY("clang's arguments")
-                              : clang_compile(self->place, list.items);
-    text_free(&definitions[0]);
-    text_free(&definitions[1]);
-    return status;
+    add(&list, CLANG_ARGUMENTS("-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", source,
+                               "-o", "source.ll"));
+    TRY(clang_compile(place, list.items));
+    return workspace_read(place, "source.ll", module);
 }
 
-/* What clang says from here on is not about the user's text, so it goes in the message alone. */
+/* The executor calls a function that is only declared, until a kernel's takes its place. */
+ingot_status codegen_take_kernel(extractor *kernels, int number, text *module) {
+    ir_module *whole = &kernels->whole;
+    ir_function *invoke = ir_function_named(whole, ir_slice_of(INVOKE_FUNCTION));
+    for (int i = 0; invoke && i < invoke->instruction_count; i++) {
+        ir_instruction *at = &invoke->instructions[i];
+        if (ir_starts_with(at->callee, "__ingot_run")) {
+            ir_reparse(at, ir_format(whole, "%.*s__ingot_run_%d%s",
+                                     IR_PRINT(ir_between(at->line, at->callee.begin)), number,
+                                     ir_end(at->callee)));
+        }
+    }
+    return extractor_take(kernels, EXECUTOR_ROOTS, module);
+}
+
 static ingot_status run_clang(build *self, const char *const *arguments) {
     argument_list list = target_arguments(self->request);
     add(&list, arguments);
-    ingot_status status = clang_run(self->place, list.items);
-    text_free(&self->place->log);
-    return status;
+    return clang_run(self->place, list.items);
 }
 
-static ingot_status rewrite(build *self, const char *input, const char *output,
-                            ingot_status (*passes)(build *, ir_module *)) {
+typedef ingot_status pass_list(build *self, ir_module *module);
+
+static ingot_status rewrite_text(build *self, const text *input, const char *output,
+                                 pass_list *passes) {
     text contents = {0};
     ir_module module = {0};
-    text_free(&self->place->log);
-    ingot_status status = workspace_read(self->place, input, &contents);
-    if (status == INGOT_OK) {
-        status = ir_parse(&contents, output, &module);
-    }
-    text_free(&contents);
+    ingot_status status = ir_parse(input, output, &module);
     if (status == INGOT_OK) {
         status = passes(self, &module);
     }
@@ -113,6 +118,16 @@ static ingot_status rewrite(build *self, const char *input, const char *output,
     return status;
 }
 
+static ingot_status rewrite(build *self, const char *input, const char *output, pass_list *passes) {
+    text contents = {0};
+    ingot_status status = workspace_read(self->place, input, &contents);
+    if (status == INGOT_OK) {
+        status = rewrite_text(self, &contents, output, passes);
+    }
+    text_free(&contents);
+    return status;
+}
+
 static ingot_status prepare(build *self, ir_module *module) {
     target_kind target = self->request->target;
     TRY(self->request->sites ? instrument_probes(module, self->request->sites) : INGOT_OK);
@@ -124,8 +139,13 @@ static ingot_status prepare(build *self, ir_module *module) {
     TRY(pass_place_threadgroup_variables(module, target, &self->code->static_threadgroup_bytes));
     pass_define_arithmetic(module);
     pass_find_exposed_layout(module);
+    pass_rule_out_textures(module);
     if (target == TARGET_PTX) {
+        pass_count_slots(module, self->request->parameter_count);
         pass_widen_copies(module);
+    }
+    if (target == TARGET_PTX && self->request->casts_buffers) {
+        alignment_mark_pairs(module);
     }
     return INGOT_OK;
 }
@@ -213,9 +233,8 @@ static ingot_status compile_loops(build *self) {
 
 static ingot_status finish_for_cpu(build *self) {
     TRY(compile_loops(self));
-    ingot_status status = clang_link(self->place, "kernel.o", "kernel.so");
-    text_free(&self->place->log);
-    TRY(status);
+    argument_list target = target_arguments(self->request);
+    TRY(link_kernel(self->place, target.items, "kernel.o", "kernel.so"));
     return workspace_read(self->place, "kernel.so", &self->code->image);
 }
 
@@ -246,18 +265,18 @@ static ingot_status finish_for_nvidia(build *self) {
     return status;
 }
 
-static ingot_status run_steps(build *self) {
-    TRY(translate(self));
-    TRY(rewrite(self, "source.ll", "prepared.ll", prepare));
+static ingot_status run_steps(build *self, const text *module) {
+    TRY(rewrite_text(self, module, "prepared.ll", prepare));
     TRY(optimise(self));
     TRY(rewrite(self, "optimised.ll", "lowered.ll", lower));
     return self->request->target == TARGET_CPU ? finish_for_cpu(self) : finish_for_nvidia(self);
 }
 
-ingot_status codegen_build(workspace *place, const codegen_request *request, kernel_code *code) {
+ingot_status codegen_build(workspace *place, const codegen_request *request, const text *module,
+                           kernel_code *code) {
     *code = (kernel_code){0};
     build self = {.place = place, .request = request, .code = code};
-    ingot_status status = run_steps(&self);
+    ingot_status status = run_steps(&self, module);
     if (status != INGOT_OK) {
         text_free(&code->image);
     }

@@ -25,7 +25,7 @@ static bool only_moves(const ir_instruction *at, const char *type) {
 static bool is_only_moved(const ir_module *module, const char *type) {
     for (int f = 0; f < module->function_count; f++) {
         const ir_function *function = &module->functions[f];
-        for (int i = 0; !function->dropped && i < function->instruction_count; i++) {
+        for (int i = 0; i < function->instruction_count; i++) {
             if (!only_moves(&function->instructions[i], type)) {
                 return false;
             }
@@ -62,9 +62,7 @@ void pass_split_passed_vectors(ir_module *module) {
     for (size_t s = 0; s < sizeof stand_ins / sizeof *stand_ins; s++) {
         bool possible = is_only_moved(module, stand_ins[s][0]);
         for (int f = 0; possible && f < module->function_count; f++) {
-            if (!module->functions[f].dropped) {
-                substitute(module, &module->functions[f], stand_ins[s]);
-            }
+            substitute(module, &module->functions[f], stand_ins[s]);
         }
     }
 }

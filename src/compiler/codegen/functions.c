@@ -1,4 +1,4 @@
-/* Which functions a kernel consists of, and how they are linked. */
+/* How a kernel's functions are linked and inlined. */
 #include "base/status.h"
 #include "compiler/codegen/passes.h"
 #include "compiler/kernel_abi.h"
@@ -72,46 +72,8 @@ void marker_pass_through(ir_module *module, ir_instruction *marker) {
                IR_PRINT(ir_between(value, ir_end(argument))), IR_PRINT(type));
 }
 
-typedef struct worklist {
-    int *functions;
-    int count;
-} worklist;
-
-static void keep_those_named(ir_module *module, const char *line, worklist *work) {
-    while (*line) {
-        int number = ir_find(&module->function_numbers, ir_take_name(&line, '@'));
-        if (number >= 0 && module->functions[number].dropped) {
-            module->functions[number].dropped = false;
-            work->functions[work->count++] = number;
-        }
-    }
-}
-
-static ingot_status drop_unreached(ir_module *module) {
-    worklist work = {ir_allocate(module, module->function_count, sizeof(int)), 0};
-    if (!work.functions) {
-        return FAIL_NO_MEMORY("a kernel's code");
-    }
-    for (int f = 0; f < module->function_count; f++) {
-        module->functions[f].dropped = true;
-    }
-    keep_those_named(
-        module, "@" INGOT_ABI_ENTRY " @" THREAD_FUNCTION " @__ingot_wait @__ingot_poll", &work);
-    for (int i = 0; i < module->line_count; i++) {
-        keep_those_named(module, module->lines[i], &work);
-    }
-    while (work.count > 0) {
-        const ir_function *function = &module->functions[work.functions[--work.count]];
-        for (int i = 0; i < function->instruction_count; i++) {
-            keep_those_named(module, function->instructions[i].operands, &work);
-        }
-    }
-    return INGOT_OK;
-}
-
 /* Address spaces are recovered, and threads are vectorised, only within one function. */
 ingot_status pass_select_functions(ir_module *module) {
-    TRY(drop_unreached(module));
     bool *repeated = ir_allocate(module, module->function_count, sizeof(bool));
     if (!repeated) {
         return FAIL_NO_MEMORY("a kernel's code");
@@ -119,8 +81,7 @@ ingot_status pass_select_functions(ir_module *module) {
     TRY(find_repeated_functions(module, repeated));
     for (int f = 0; f < module->function_count; f++) {
         ir_function *function = &module->functions[f];
-        if (!function->dropped &&
-            !ir_is_one_of(function->name, INGOT_ABI_ENTRY " " THREAD_FUNCTION " __ingot_wait")) {
+        if (!ir_is_one_of(function->name, INGOT_ABI_ENTRY " " THREAD_FUNCTION " __ingot_wait")) {
             const char *inlining = repeated[f] ? "noinline" : "alwaysinline";
             bool apart = function_has_attribute(module, function, "noinline");
             function_make_private(module, function, apart ? "" : inlining);
@@ -138,7 +99,8 @@ ingot_status pass_check_definitions(const ir_module *module) {
         }
         ir_slice symbol = ir_take_name(&cursor, '@');
         if ((is_function || strncmp(cursor, " = external ", 12) == 0) &&
-            !ir_starts_with(symbol, "llvm.") && !ir_starts_with(symbol, "__ingot_")) {
+            !ir_starts_with(symbol, "llvm.") && !ir_starts_with(symbol, "__ingot_") &&
+            !ir_starts_with(symbol, "\"\\01segment$")) {
             char name[256];
             ir_demangle(symbol, name, sizeof name);
             return FAIL(INGOT_ERROR_COMPILE, "the %s '%s' is used but never defined",

@@ -48,7 +48,7 @@ static bool is_executors(const ir_function *thread, int address) {
     ir_take_operand(&cursor);
     int64_t offset = 0;
     return ir_integer(ir_last_word(ir_take_operand(&cursor)), &offset) &&
-           offset >= INT64_C(2) * INGOT_ABI_THREADGROUP_BYTES;
+           offset >= INGOT_ABI_MOST_VARIABLE_BYTES;
 }
 
 static unsigned access_of(const lockstep *self, const ir_instruction *at) {

@@ -1,70 +1,101 @@
 /* Threadgroup variables, constant memory, textures and copies. */
 #include "base/integer.h"
 #include "base/status.h"
+#include "compiler/codegen/alignment.h"
 #include "compiler/codegen/flow.h"
 #include "compiler/codegen/passes.h"
 #include "compiler/kernel_abi.h"
 
 #include <string.h>
 
-/* On NVIDIA each is a variable of its own, so that LLVM knows that they do not overlap. */
-static void place_variable(ir_module *module, ir_instruction *marker, target_kind target,
-                           int64_t *used) {
-    int64_t bytes = 0;
-    int64_t alignment = 1;
-    ir_integer(ir_argument(marker, 1), &bytes);
-    ir_integer(ir_argument(marker, 2), &alignment);
-    int64_t offset = round_up(*used, max_i64(alignment, 1));
-    *used = offset + min_i64(bytes, INT32_MAX);
-    if (target == TARGET_CPU) {
-        ir_slice base = ir_argument(marker, 0);
-        ir_replace(module, marker, "getelementptr inbounds i8, ptr %.*s, i64 %lld", IR_PRINT(base),
-                   (long long)offset);
-        return;
+typedef struct variable {
+    ir_instruction *marker;
+    int64_t offset;
+    int64_t bytes;
+    int64_t alignment;
+} variable;
+
+/* Returns the bytes that they take. */
+static int64_t lay_out_variables(const ir_module *module, text *list) {
+    int64_t used = 0;
+    for (int f = 0; f < module->function_count; f++) {
+        const ir_function *function = &module->functions[f];
+        for (int i = 0; i < function->instruction_count; i++) {
+            variable found = {.marker = &function->instructions[i], .alignment = 1};
+            if (ir_is(found.marker->callee, "__ingot_threadgroup_variable")) {
+                ir_integer(ir_argument(found.marker, 1), &found.bytes);
+                ir_integer(ir_argument(found.marker, 2), &found.alignment);
+                found.offset = round_up(used, max_i64(found.alignment, 1));
+                used = found.offset + min_i64(found.bytes, INT32_MAX);
+                text_append(list, &found, sizeof found);
+            }
+        }
     }
-    int number = module->temporaries++;
+    return used;
+}
+
+/* So that LLVM knows that they do not overlap. */
+static void place_apart(ir_module *module, const variable *each, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        text_format(
+            &module->additions,
+            "@__ingot_shared_%zu = internal addrspace(3) global [%lld x i8] undef, align %lld\n", i,
+            (long long)each[i].bytes, (long long)each[i].alignment);
+        ir_replace(module, each[i].marker,
+                   "addrspacecast ptr addrspace(3) @__ingot_shared_%zu to ptr", i);
+    }
+}
+
+/* An empty `base` stands for the one that the marker is given. */
+static void place_together(ir_module *module, const variable *each, size_t count, ir_slice base) {
+    for (size_t i = 0; i < count; i++) {
+        ir_slice start = base.length ? base : ir_argument(each[i].marker, 0);
+        ir_replace(module, each[i].marker, "getelementptr inbounds i8, ptr %.*s, i64 %lld",
+                   IR_PRINT(start), (long long)each[i].offset);
+    }
+}
+
+static void place_in_dynamic_memory(ir_module *module, const variable *each, size_t count) {
+    int64_t alignment = 16;
+    for (size_t i = 0; i < count; i++) {
+        alignment = max_i64(alignment, each[i].alignment);
+    }
     text_format(&module->additions,
-                "@__ingot_shared_%d = internal addrspace(3) global [%lld x i8] undef, align %lld\n",
-                number, (long long)bytes, (long long)alignment);
-    ir_replace(module, marker, "addrspacecast ptr addrspace(3) @__ingot_shared_%d to ptr", number);
+                "@__ingot_variables = external addrspace(3) global [0 x i8], align %lld\n",
+                (long long)alignment);
+    place_together(module, each, count,
+                   ir_slice_of("addrspacecast (ptr addrspace(3) @__ingot_variables to ptr)"));
 }
 
 ingot_status pass_place_threadgroup_variables(ir_module *module, target_kind target,
                                               int64_t *bytes) {
-    int64_t used = 0;
-    for (int f = 0; f < module->function_count; f++) {
-        ir_function *function = &module->functions[f];
-        for (int i = 0; !function->dropped && i < function->instruction_count; i++) {
-            if (ir_is(function->instructions[i].callee, "__ingot_threadgroup_variable")) {
-                place_variable(module, &function->instructions[i], target, &used);
-            }
-        }
+    text list = {0};
+    int64_t used = lay_out_variables(module, &list);
+    const variable *each = (const variable *)list.data;
+    size_t count = list.length / sizeof *each;
+    if (target == TARGET_CPU) {
+        place_together(module, each, count, ir_slice_of(""));
+    } else if (used > INGOT_ABI_THREADGROUP_BYTES) {
+        place_in_dynamic_memory(module, each, count);
+    } else {
+        place_apart(module, each, count);
     }
+    module->failed |= list.failed;
+    text_free(&list);
     *bytes = round_up(used, 16);
-    if (used > INGOT_ABI_THREADGROUP_BYTES) {
+    if (used > INGOT_ABI_MOST_VARIABLE_BYTES) {
         return FAIL(INGOT_ERROR_LIMIT,
                     "its threadgroup variables take %lld bytes, and the limit is %d",
-                    (long long)used, INGOT_ABI_THREADGROUP_BYTES);
+                    (long long)used, INGOT_ABI_MOST_VARIABLE_BYTES);
     }
     return INGOT_OK;
-}
-
-/* An argument such as `ptr align 16 %x`: the pointer if it is so aligned, and otherwise empty. */
-static ir_slice aligned_pointer(ir_slice argument) {
-    const char *cursor = argument.begin;
-    int64_t alignment = 0;
-    if (ir_is(ir_take_word(&cursor), "ptr") && ir_is(ir_take_word(&cursor), "align") &&
-        ir_integer(ir_take_word(&cursor), &alignment) && alignment >= 16) {
-        return ir_between(cursor, ir_end(argument));
-    }
-    return ir_slice_of("");
 }
 
 static void widen_copy(ir_module *module, ir_instruction *copy) {
     enum { LARGEST = 128 };
     const char *cursor = copy->arguments;
-    ir_slice to = aligned_pointer(ir_take_operand(&cursor));
-    ir_slice from = aligned_pointer(ir_take_operand(&cursor));
+    ir_slice to = alignment_at_least(ir_take_operand(&cursor), 16);
+    ir_slice from = alignment_at_least(ir_take_operand(&cursor), 16);
     int64_t bytes = 0;
     if (to.length == 0 || from.length == 0 || !ir_integer(ir_argument(copy, 2), &bytes) ||
         bytes % 16 != 0 || bytes > LARGEST || !ir_is(ir_argument(copy, 3), "false")) {
@@ -201,6 +232,24 @@ void constant_define(ir_module *module, const char *name, const char *value) {
             module->lines[i] = ir_format(module, "%s = internal constant %s", name, value);
         }
     }
+}
+
+void pass_count_slots(ir_module *module, int64_t count) {
+    for (int i = 0; i < module->line_count; i++) {
+        if (ir_starts_with(ir_slice_of(module->lines[i]), "%\"struct.__ingot::launch_block\" = ")) {
+            module->lines[i] = ir_substitute(module, module->lines[i], "[1 x i64]",
+                                             ir_format(module, "[%lld x i64]", (long long)count));
+        }
+    }
+}
+
+void pass_rule_out_textures(ir_module *module) {
+    for (int i = 0; i < module->line_count; i++) {
+        if (strstr(module->lines[i], "@__ingot_list_texture(")) {
+            return;
+        }
+    }
+    constant_define(module, "@__ingot_texture_slots", "i64 0");
 }
 
 void pass_list_textures(ir_module *module, ir_function *thread) {

@@ -17,7 +17,7 @@ void *ir_allocate(ir_module *module, int count, size_t size) {
     return memory;
 }
 
-static bool table_create(ir_module *module, int count, ir_table *table) {
+bool ir_table_create(ir_module *module, int count, ir_table *table) {
     int capacity = 2;
     while (capacity < 2 * count) {
         capacity *= 2;
@@ -41,7 +41,7 @@ static struct ir_entry *table_entry(const ir_table *table, ir_slice name) {
     }
 }
 
-static void table_add(ir_table *table, ir_slice name, int number) {
+void ir_table_add(ir_table *table, ir_slice name, int number) {
     *table_entry(table, name) = (struct ir_entry){name, number};
 }
 
@@ -139,12 +139,12 @@ static bool find_successors(ir_module *module, ir_function *function, ir_block *
 }
 
 static bool link_blocks(ir_module *module, ir_function *function) {
-    if (!table_create(module, function->block_count, &function->labels)) {
+    if (!ir_table_create(module, function->block_count, &function->labels)) {
         return false;
     }
     ir_block *blocks = function->blocks;
     for (int b = 0; b < function->block_count; b++) {
-        table_add(&function->labels, blocks[b].label, b);
+        ir_table_add(&function->labels, blocks[b].label, b);
     }
     for (int b = 0; b < function->block_count; b++) {
         if (!find_successors(module, function, &blocks[b])) {
@@ -175,7 +175,7 @@ static bool parse_body(ir_module *module, const char **lines, int count, ir_func
     function->instructions = ir_allocate(module, count, sizeof(ir_instruction));
     function->blocks = ir_allocate(module, labels, sizeof(ir_block));
     if (!function->instructions || !function->blocks ||
-        !table_create(module, count, &function->values)) {
+        !ir_table_create(module, count, &function->values)) {
         return false;
     }
     for (int i = 0; i < count; i++) {
@@ -189,7 +189,7 @@ static bool parse_body(ir_module *module, const char **lines, int count, ir_func
         }
         if (!is_label) {
             function->instructions[number] = parse_instruction(lines[i], function->block_count - 1);
-            table_add(&function->values, function->instructions[number].result, number);
+            ir_table_add(&function->values, function->instructions[number].result, number);
             function->blocks[function->block_count - 1].end = ++function->instruction_count;
         }
     }
@@ -239,7 +239,7 @@ static bool parse_module(const text *source, ir_module *module) {
     module->lines = ir_allocate(module, count, sizeof *lines);
     module->functions = ir_allocate(module, definitions, sizeof(ir_function));
     if (!module->lines || !module->functions ||
-        !table_create(module, definitions, &module->function_numbers)) {
+        !ir_table_create(module, definitions, &module->function_numbers)) {
         return false;
     }
     for (int i = 0; i < count; i++) {
@@ -251,7 +251,7 @@ static bool parse_module(const text *source, ir_module *module) {
         const char *cursor = lines[i];
         function->header = cursor;
         function->name = ir_take_name(&cursor, '@');
-        table_add(&module->function_numbers, function->name, module->function_count++);
+        ir_table_add(&module->function_numbers, function->name, module->function_count++);
         int first = ++i;
         while (i < count && lines[i][0] != '}') {
             i++;
@@ -280,7 +280,7 @@ static void write_line(text *out, const char *line) {
     }
 }
 
-static void write_function(const ir_function *function, text *out) {
+void ir_write_function(const ir_function *function, text *out) {
     write_line(out, function->header);
     for (int b = 0; b < function->block_count; b++) {
         const ir_block *block = &function->blocks[b];
@@ -307,7 +307,7 @@ ingot_status ir_write(const ir_module *module, text *out) {
     write_line(out, text_string(&module->additions));
     for (int i = 0; i < module->function_count; i++) {
         if (!module->functions[i].dropped) {
-            write_function(&module->functions[i], out);
+            ir_write_function(&module->functions[i], out);
         }
     }
     return text_status(out);

@@ -69,10 +69,15 @@ typedef struct ir_module {
  * is to be freed even after a failure. */
 ingot_status ir_parse(const text *source, const char *prefix, ir_module *module);
 ingot_status ir_write(const ir_module *module, text *out);
+void ir_write_function(const ir_function *function, text *out);
 void ir_free(ir_module *module);
 
 /* Makes the edits so far take effect. Every pointer into the module is then stale. */
 ingot_status ir_apply(ir_module *module);
+
+/* `count` is the most names that will be added. An empty name is passed over. */
+bool ir_table_create(ir_module *module, int count, ir_table *table);
+void ir_table_add(ir_table *table, ir_slice name, int number);
 
 /* -1 if the name is not there. */
 int ir_find(const ir_table *table, ir_slice name);

@@ -5,10 +5,15 @@
 
 #include "compiler/codegen/module.h"
 #include "compiler/compiler.h"
+#include "compiler/kernel_abi.h"
 
 #define THREAD_FUNCTION "__ingot_thread"
+#define INVOKE_FUNCTION "__ingot_invoke"
 #define PLACED_STOP "__ingot_stop_at"
 #define ANCHOR "__ingot_anchor"
+
+/* The functions that the back ends call, or that the passes put calls of into a kernel. */
+#define EXECUTOR_ROOTS "@" INGOT_ABI_ENTRY " @" THREAD_FUNCTION " @__ingot_wait @__ingot_poll"
 
 /* The parameters of the thread that differ within a SIMD-group. */
 #define LANE_PARAMETERS "index x y z grid_x"
@@ -25,17 +30,24 @@ typedef enum stop_kind {
 
 /* Before optimisation, while blocks are in the order of the source. */
 
-/* Drops the functions that the kernel does not reach, and has most of the rest inlined. */
+/* Has most functions inlined. */
 ingot_status pass_select_functions(ir_module *module);
 
 /* Marks the long functions of integers that would be inlined many times over. */
 ingot_status find_repeated_functions(ir_module *module, bool *repeated);
 
-/* Gives each stop its position, adds those of loops, and hands each thread its context. */
+/* Gives each stop its position, adds those of loops, and hands each thread its context. It tells
+ * the executor if the kernel is sure to have none, so that less of that has to be optimised. */
 ingot_status pass_place_stops(ir_module *module, target_kind target);
 
 ingot_status pass_place_threadgroup_variables(ir_module *module, target_kind target,
                                               int64_t *bytes);
+
+/* The same saving, for a kernel that has no texture of reals. */
+void pass_rule_out_textures(ir_module *module);
+
+/* For NVIDIA: gives the entry point's parameter its size. */
+void pass_count_slots(ir_module *module, int64_t count);
 
 /* Leaves no undefined behaviour in integer division and shifts. */
 void pass_define_arithmetic(ir_module *module);

@@ -23,7 +23,7 @@ void pass_find_exposed_layout(ir_module *module) {
     for (int round = 0; round < 2; round++) {
         for (int f = 0; f < module->function_count; f++) {
             ir_function *function = &module->functions[f];
-            for (int i = 0; !function->dropped && i < function->instruction_count; i++) {
+            for (int i = 0; i < function->instruction_count; i++) {
                 ir_instruction *at = &function->instructions[i];
                 if (ir_is(at->callee, "__ingot_expose_matrix_layout")) {
                     exposed = true;

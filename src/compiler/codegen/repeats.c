@@ -81,9 +81,7 @@ ingot_status find_repeated_functions(ir_module *module, bool *repeated) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
     for (int f = 0; f < module->function_count; f++) {
-        if (!module->functions[f].dropped) {
-            visit(&self, f);
-        }
+        visit(&self, f);
     }
     while (self.count > 0) {
         int f = self.order[--self.count];

@@ -327,17 +327,30 @@ static ingot_status add_hidden_parameters(placement *self, int root) {
     return INGOT_OK;
 }
 
+/* What is volatile may yet get a stop from lockstep.c. */
+static bool may_stop(const placement *self, int root) {
+    bool found = (self->summaries[root].effects & EFFECT_CONTEXT) != 0;
+    for (int f = 0; f < self->module->function_count; f++) {
+        const ir_function *function = &self->module->functions[f];
+        for (int i = 0; self->summaries[f].state == DONE && i < function->instruction_count; i++) {
+            found = found || strstr(function->instructions[i].operands, "volatile ");
+        }
+    }
+    return found;
+}
+
 ingot_status pass_place_stops(ir_module *module, target_kind target) {
     placement self = {module, target, ir_allocate(module, module->function_count, sizeof(summary))};
     if (!self.summaries) {
         return FAIL_NO_MEMORY("a kernel's code");
     }
-    int root = ir_find(&module->function_numbers, ir_slice_of("__ingot_invoke"));
-    if (root < 0 || module->functions[root].dropped) {
+    int root = ir_find(&module->function_numbers, ir_slice_of(INVOKE_FUNCTION));
+    if (root < 0) {
         return FAIL(INGOT_ERROR_COMPILE, "the generated source has no entry point");
     }
     TRY(visit(&self, root));
     TRY(visit_tables(&self));
+    constant_define(module, "@__ingot_may_stop", may_stop(&self, root) ? "i8 1" : "i8 0");
     text_add(&module->additions, "declare void @" ANCHOR "(i32) convergent nomerge nounwind "
                                  "willreturn memory(inaccessiblemem: readwrite)\n");
     return add_hidden_parameters(&self, root);

@@ -33,9 +33,14 @@ bool ir_starts_with(ir_slice slice, const char *prefix) {
 
 bool ir_is_one_of(ir_slice slice, const char *list) {
     while (*list) {
-        if (ir_equal(slice, ir_take_word(&list))) {
+        const char *word = list;
+        while (*list && *list != ' ') {
+            list++;
+        }
+        if (ir_equal(slice, ir_between(word, list))) {
             return true;
         }
+        list += *list != '\0';
     }
     return false;
 }
@@ -59,7 +64,7 @@ static const char *after_string(const char *quote) {
     return end ? end + 1 : quote + strlen(quote);
 }
 
-/* The first of `stops`, or closing bracket, that is outside brackets and strings. */
+/* The first closing bracket, or space or comma among `stops`, outside brackets and strings. */
 static const char *scan(const char *at, const char *stops) {
     int depth = 0;
     while (*at) {
@@ -68,7 +73,7 @@ static const char *scan(const char *at, const char *stops) {
             continue;
         }
         bool closes = *at == ')' || *at == ']' || *at == '}' || *at == '>';
-        if (depth == 0 && (closes || strchr(stops, *at))) {
+        if (depth == 0 && (closes || ((*at == ' ' || *at == ',') && strchr(stops, *at)))) {
             break;
         }
         depth += (*at == '(' || *at == '[' || *at == '{' || *at == '<') - closes;

@@ -101,7 +101,7 @@ static int64_t place_of(const selection *chosen, const declaration *constant) {
 
 /* An archive's reflection may come from a release that selected other declarations. */
 static int64_t find_in_reflection(const generation *request, const declaration *constant) {
-    const ingot_kernel_info *info = request->info;
+    const ingot_kernel_info *info = request->kernels->info;
     int64_t expected = place_of(request->chosen, constant);
     for (int64_t i = 0; i < info->constant_count; i++) {
         int64_t tried = (expected + i) % info->constant_count;
@@ -136,6 +136,6 @@ void write_function_constant(writer *out, const generation *request, const decla
     } else if (request->wanted == PURPOSE_PROBE && !value->defined) {
         write_missing(&self);
     } else {
-        write_value(&self, request->info->constants[self.place]->layout, value);
+        write_value(&self, request->kernels->info->constants[self.place]->layout, value);
     }
 }

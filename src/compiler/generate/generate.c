@@ -1,5 +1,14 @@
 #include "compiler/generate/generate.h"
 
+static bool is_requested(const generation *request, const kernel_syntax *kernel) {
+    for (int64_t i = 0; i < request->kernel_count; i++) {
+        if (request->kernels[i].syntax == kernel) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void write_declaration(writer *out, const generation *request, const declaration *each) {
     if (each->kind == DECLARATION_CONSTANT) {
         write_function_constant(out, request, each);
@@ -14,7 +23,7 @@ static void write_declaration(writer *out, const generation *request, const decl
     if (request->wanted == PURPOSE_REFLECTION) {
         write_kernel_type(out, each->kernel);
         write_kernel_numbers(out, each->kernel);
-    } else if (each->kernel == request->kernel) {
+    } else if (is_requested(request, each->kernel)) {
         write_kernel_type(out, each->kernel);
         write_kernel_pointer(out, each->kernel);
     }
@@ -31,11 +40,14 @@ ingot_status generate(const generation *request, writer *out) {
         }
     }
     out->current = request->chosen->portions;
-    if (request->wanted == PURPOSE_PROBE) {
-        text_format(&out->code, "\nauto *__ingot_probed = ::%s__ingot_kernel;",
-                    request->kernel->site->scope);
-    } else if (request->wanted != PURPOSE_REFLECTION) {
-        write_wrapper(out, request);
+    for (int64_t i = 0; i < request->kernel_count; i++) {
+        const declaration *site = request->kernels[i].syntax->site;
+        if (request->wanted == PURPOSE_PROBE) {
+            text_format(&out->code, "\nauto *" PROBED_SYMBOL "%d = ::%s__ingot_kernel_%d;",
+                        site->number, site->scope, site->number);
+        } else {
+            write_wrapper(out, &request->kernels[i]);
+        }
     }
     text_add(&out->code, "\n");
     return text_status(&out->code);

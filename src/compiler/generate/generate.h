@@ -12,10 +12,10 @@ typedef enum purpose {
      * kernel's are its limit on threads, then the index (or NO_INDEX) and the pointee's alignment
      * of each parameter that is not built in, then 1. */
     PURPOSE_REFLECTION,
-    /* A function that calls one kernel. The constant at place P of its reflection, if it has no
-     * value, is the external variable MISSING_SYMBOL P "_". */
+    /* Kernels, each with a pointer to it, PROBED_SYMBOL N. The constant at place P of their
+     * reflection, if it has no value, is the external variable MISSING_SYMBOL P "_". */
     PURPOSE_PROBE,
-    /* One kernel and its wrapper, with the constants' values in place. */
+    /* Kernels and their wrappers, with the constants' values in place. */
     PURPOSE_CODE,
     /* The same, with a slot for each constant; see slots.h. */
     PURPOSE_GENERAL_CODE
@@ -23,17 +23,23 @@ typedef enum purpose {
 
 #define TYPE_SYMBOL "__ingot_described_"
 #define NUMBERS_SYMBOL "__ingot_numbers_"
+#define PROBED_SYMBOL "__ingot_probed_"
 #define MISSING_SYMBOL "__ingot_missing_"
 
 enum { NO_INDEX = INT32_MIN };
+
+typedef struct generated_kernel {
+    const kernel_syntax *syntax;
+    const ingot_kernel_info *info;
+} generated_kernel;
 
 typedef struct generation {
     purpose wanted;
     const selection *chosen;
     bool precise_math;
     /* Not for reflection: */
-    const kernel_syntax *kernel;
-    const ingot_kernel_info *info;
+    const generated_kernel *kernels; /* which all list the same constants */
+    int64_t kernel_count;
     const constant_value *constants; /* NULL if none has a value */
 } generation;
 
@@ -45,6 +51,6 @@ void write_function_constant(writer *out, const generation *request, const decla
 void write_kernel_type(writer *out, const kernel_syntax *kernel);
 void write_kernel_numbers(writer *out, const kernel_syntax *kernel);
 void write_kernel_pointer(writer *out, const kernel_syntax *kernel);
-void write_wrapper(writer *out, const generation *request);
+void write_wrapper(writer *out, const generated_kernel *wrapped);
 
 #endif

@@ -34,7 +34,7 @@ static void write_name(writer *out, const kernel_syntax *kernel) {
 }
 
 void write_kernel_pointer(writer *out, const kernel_syntax *kernel) {
-    text_add(&out->code, "constexpr auto *__ingot_kernel =");
+    text_format(&out->code, "constexpr auto *__ingot_kernel_%d =", kernel->site->number);
     write_name(out, kernel);
     text_add(&out->code, ";");
 }
@@ -122,13 +122,14 @@ static const char *binder_of(const parameter_syntax *syntax, const ingot_paramet
     return info->kind == INGOT_PARAMETER_TEXTURE ? "texture" : "threadgroup_memory";
 }
 
-void write_wrapper(writer *out, const generation *request) {
-    const kernel_syntax *kernel = request->kernel;
+void write_wrapper(writer *out, const generated_kernel *wrapped) {
+    const kernel_syntax *kernel = wrapped->syntax;
     const declaration *site = kernel->site;
     write_blame(out, site->name);
     text_format(&out->code,
-                "void __ingot::run_thread(const __ingot::invocation &self) { ::%s__ingot_kernel(",
-                site->scope);
+                "extern \"C\" void __ingot_run_%d(const __ingot::invocation &self) "
+                "{ ::%s__ingot_kernel_%d(",
+                site->number, site->scope, site->number);
     int64_t bound = 0;
     for (int64_t i = 0; i < kernel->parameter_count; i++) {
         const parameter_syntax *parameter = &kernel->parameters[i];
@@ -137,9 +138,9 @@ void write_wrapper(writer *out, const generation *request) {
         write_blame(out, parameter->name ? parameter->name : parameter->tokens.first);
         if (built_in) {
             text_format(&out->code, "self.%.*s().as", built_in->length, built_in->start);
-        } else if (bound < request->info->parameter_count) {
+        } else if (bound < wrapped->info->parameter_count) {
             text_format(&out->code, "self.%s",
-                        binder_of(parameter, request->info->parameters[bound]));
+                        binder_of(parameter, wrapped->info->parameters[bound]));
         }
         text_format(&out->code, "<__ingot::parameter<::%s__ingot_signature_%d, %" PRId64 ">>(",
                     site->scope, site->number, i);

@@ -14,6 +14,13 @@ static const char *const scalar_names[] = {
     [INGOT_U8] = "uchar",  [INGOT_U16] = "ushort",  [INGOT_U32] = "uint",  [INGOT_U64] = "ulong",
     [INGOT_BOOL] = "bool", [INGOT_NO_TYPE] = "void"};
 
+static const char *const access_names[] = {"sample", "read", "write", "read_write"};
+static const char *const texture_names[] = {
+    [INGOT_TEXTURE_1D] = "texture1d",     [INGOT_TEXTURE_1D_ARRAY] = "texture1d_array",
+    [INGOT_TEXTURE_2D] = "texture2d",     [INGOT_TEXTURE_2D_ARRAY] = "texture2d_array",
+    [INGOT_TEXTURE_CUBE] = "texturecube", [INGOT_TEXTURE_CUBE_ARRAY] = "texturecube_array",
+    [INGOT_TEXTURE_3D] = "texture3d"};
+
 static described_type describe(layouts *self, int32_t node, int64_t alignment, int depth);
 
 static bool is_tagged(const metadata *debug, int32_t node, const char *tag) {
@@ -114,6 +121,21 @@ int64_t type_argument(const metadata *debug, int32_t node, int place) {
     return node_number(debug, type_template_parameter(debug, node, place), "value");
 }
 
+int64_t texture_type_of(const metadata *debug, int32_t node) {
+    return type_argument(debug, node, 0) % COUNT_OF(texture_names);
+}
+
+const char *texture_access_of(const metadata *debug, int32_t node) {
+    return access_names[type_argument(debug, node, 2) % COUNT_OF(access_names)];
+}
+
+void spell_texture(metadata *debug, int32_t node, text *name) {
+    int32_t component = node_link(debug, type_template_parameter(debug, node, 1), "type");
+    text_format(name, "%s<%s, access::%s>", texture_names[texture_type_of(debug, node)],
+                scalar_names[scalar_of(debug, type_strip(debug, component).node)],
+                texture_access_of(debug, node));
+}
+
 /* Spells a type as MSL does, without describing it: a pointer may lead back to its own struct. */
 static void spell_type(metadata *debug, bare_type type, text *name) {
     const char *component = scalar_names[component_of(debug, type.node)];
@@ -127,6 +149,8 @@ static void spell_type(metadata *debug, bare_type type, text *name) {
                     type_argument(debug, type.node, 2));
     } else if (type_is_library(debug, type.node, "atomic<")) {
         text_format(name, "atomic_%s", component);
+    } else if (type_is_library(debug, type.node, "__texture<")) {
+        spell_texture(debug, type.node, name);
     } else if (type_is_library(debug, type.node, "array<")) {
         int32_t element = node_link(debug, type_template_parameter(debug, type.node, 0), "type");
         text_add(name, "array<");
@@ -162,8 +186,7 @@ static described_type describe_array(layouts *self, int32_t node, const char *ex
                                        .alignment = element.layout.alignment,
                                        .count = count},
                             .number = -1,
-                            .element = element.number,
-                            .holds_resource = element.holds_resource};
+                            .element = element.number};
 }
 
 typedef struct members {
@@ -173,7 +196,6 @@ typedef struct members {
     int64_t alignment;
     bool is_packed;
     bool has_bit_fields;
-    bool holds_resource;
 } members;
 
 /* The members of a base class count as the struct's own. */
@@ -194,7 +216,6 @@ static void read_members(layouts *self, int32_t node, int64_t base, int depth, m
         int64_t alignment =
             max_i64(found->last.layout.alignment, node_number(debug, member, "align") / 8);
         found->count++;
-        found->holds_resource |= found->last.holds_resource;
         found->alignment = max_i64(found->alignment, alignment);
         found->is_packed |= offset % alignment != 0;
         found->has_bit_fields |= node_has(debug, member, "flags", "DIFlagBitField");
@@ -232,10 +253,7 @@ static described_type describe_class(layouts *self, int32_t node, int depth, tex
     } else {
         text_free(&found.fields);
     }
-    bool is_resource =
-        type_is_library(debug, node, "__texture<") || type_is_library(debug, node, "sampler");
-    return (described_type){.layout = layout,
-                            .holds_resource = is_resource || found.holds_resource};
+    return (described_type){.layout = layout};
 }
 
 static described_type describe_bare(layouts *self, int32_t node, int depth, text *fields) {

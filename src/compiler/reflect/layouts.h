@@ -11,7 +11,6 @@ typedef struct described_type {
     ingot_layout layout; /* without its element and fields */
     int64_t number;      /* of its record */
     int64_t element;     /* of an array's element's record */
-    bool holds_resource; /* it is or contains a texture or a sampler */
 } described_type;
 
 typedef struct layouts {
@@ -38,6 +37,11 @@ int32_t type_template_parameter(const metadata *debug, int32_t node, int place);
 
 /* The value of one that is a number. */
 int64_t type_argument(const metadata *debug, int32_t node, int place);
+
+/* Of a texture's class: its ingot_texture_type, the name of its access, and its name in MSL. */
+int64_t texture_type_of(const metadata *debug, int32_t node);
+const char *texture_access_of(const metadata *debug, int32_t node);
+void spell_texture(metadata *debug, int32_t node, text *name);
 
 /* `alignment` is the type's, or 0 to work it out from the members. */
 described_type layouts_describe(layouts *self, int32_t node, int64_t alignment);

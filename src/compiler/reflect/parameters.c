@@ -9,12 +9,6 @@
 #include <stdlib.h>
 
 static const char *const kind_names[] = {"buffer", "threadgroup", "texture", "sampler"};
-static const char *const access_names[] = {"sample", "read", "write", "read_write"};
-static const char *const texture_names[] = {
-    [INGOT_TEXTURE_1D] = "texture1d",     [INGOT_TEXTURE_1D_ARRAY] = "texture1d_array",
-    [INGOT_TEXTURE_2D] = "texture2d",     [INGOT_TEXTURE_2D_ARRAY] = "texture2d_array",
-    [INGOT_TEXTURE_CUBE] = "texturecube", [INGOT_TEXTURE_CUBE_ARRAY] = "texturecube_array",
-    [INGOT_TEXTURE_3D] = "texture3d"};
 
 typedef struct parameter {
     const parameter_syntax *syntax;
@@ -30,14 +24,12 @@ typedef struct parameter {
 
 static void read_texture(layouts *types, int32_t node, parameter *self) {
     metadata *debug = types->debug;
-    const char *access = access_names[type_argument(debug, node, 2) % COUNT_OF(access_names)];
     self->kind = INGOT_PARAMETER_TEXTURE;
-    self->texture_type = type_argument(debug, node, 0) % COUNT_OF(texture_names);
+    self->texture_type = texture_type_of(debug, node);
     self->type = layouts_describe(
         types, node_link(debug, type_template_parameter(debug, node, 1), "type"), 0);
-    self->writable = strstr(access, "write") != NULL;
-    text_format(&self->declaration, "%s<%s, access::%s>", texture_names[self->texture_type],
-                self->type.layout.name, access);
+    self->writable = strstr(texture_access_of(debug, node), "write") != NULL;
+    spell_texture(debug, node, &self->declaration);
 }
 
 static void read_pointer(layouts *types, int32_t node, int64_t alignment, parameter *self) {
@@ -67,12 +59,6 @@ static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, 
             return FAIL_AT(parsed, space, "a kernel's parameter cannot point to thread memory");
         }
         read_pointer(types, node, alignment, self);
-        if (self->type.holds_resource) {
-            unit_complain(
-                parsed, self->at,
-                "Ingot does not support textures or samplers in a buffer; pass them as parameters");
-            return INGOT_ERROR_UNSUPPORTED;
-        }
     } else if (type_is_library(debug, node, "__texture<")) {
         read_texture(types, node, self);
     } else if (type_is_library(debug, node, "sampler")) {
@@ -80,7 +66,9 @@ static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, 
         self->type = layouts_describe(types, NO_NODE, 0);
         text_add(&self->declaration, "sampler");
     } else if (type_is_library(debug, node, "array<")) {
-        unit_complain(parsed, self->at, "Ingot does not support arrays of textures or samplers");
+        unit_complain(parsed, self->at,
+                      "Ingot does not support arrays of textures or samplers as parameters; put "
+                      "them in a buffer");
         return INGOT_ERROR_UNSUPPORTED;
     } else if (node_has(debug, node, "tag", "DW_TAG_structure_type") && !binding &&
                !type_is_library(debug, node, "")) {

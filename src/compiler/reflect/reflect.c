@@ -5,7 +5,6 @@
 #include "compiler/reflect/parameters.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define MODULE_FILE "reflection.ll"
 
@@ -181,14 +180,6 @@ ingot_status reflect(workspace *place, const unit *units, int64_t unit_count, bo
     return status == INGOT_OK ? text_status(records) : status;
 }
 
-ingot_status reflect_needed_constants(workspace *place, const generation *request, bool *needed) {
-    text module = {0};
-    ingot_status status = compile_module(place, request, "-O1", &module);
-    for (int64_t i = 0; i < request->info->constant_count; i++) {
-        char symbol[64];
-        snprintf(symbol, sizeof symbol, "@" MISSING_SYMBOL "%" PRId64 "_", i);
-        needed[i] = strstr(text_string(&module), symbol) != NULL;
-    }
-    text_free(&module);
-    return status;
+ingot_status reflect_probe(workspace *place, const generation *request, text *module) {
+    return compile_module(place, request, "-O1", module);
 }

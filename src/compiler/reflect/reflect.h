@@ -9,8 +9,8 @@
 ingot_status reflect(workspace *place, const unit *units, int64_t unit_count, bool precise_math,
                      text *records);
 
-/* Finds which of a kernel's constants that have no value are still read once the others are in
- * place. `request` is for PURPOSE_PROBE, and `needed` has an entry for each constant. */
-ingot_status reflect_needed_constants(workspace *place, const generation *request, bool *needed);
+/* Appends the IR for a PURPOSE_PROBE, optimised so that it names only the constants that are read.
+ */
+ingot_status reflect_probe(workspace *place, const generation *request, text *module);
 
 #endif

@@ -129,7 +129,7 @@ static ingot_status link_portion(selection *self, const unit *units, int64_t uni
 }
 
 ingot_status selection_link(selection *self, const unit *units, int64_t unit_count) {
-    for (bool grew = true; grew;) {
+    for (bool grew = unit_count > 1; grew;) {
         grew = false;
         for (const portion *own = self->portions; own; own = own->next) {
             TRY(link_portion(self, units, unit_count, own, &grew));

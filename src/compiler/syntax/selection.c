@@ -107,7 +107,7 @@ ingot_status select_for_kernel(selection *self, const unit *units, int64_t unit_
         return FAIL_NO_MEMORY("a kernel's declarations");
     }
     portion_choose(own, kernel->site);
-    return unit_count > 1 ? selection_link(self, units, unit_count) : INGOT_OK;
+    return selection_link(self, units, unit_count);
 }
 
 ingot_status select_whole(selection *self, const unit *units, int64_t source) {

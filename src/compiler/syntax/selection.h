@@ -40,7 +40,8 @@ bool selection_casts_buffers(const selection *self);
 
 void selection_free(selection *self);
 
-/* For those two. The first returns NULL when memory runs out. */
+/* The steps of those two, for a selection that starts zeroed. The first returns NULL when memory
+ * runs out. */
 portion *selection_portion(selection *self, const unit *units, int64_t source);
 void portion_choose(portion *self, const declaration *root);
 ingot_status selection_link(selection *self, const unit *units, int64_t unit_count);

@@ -1,8 +1,8 @@
 /* What the compiler generates around a kernel, and the entry point that runs it.
  *
- * After the user's code comes the definition of run_thread(), which calls the kernel once:
+ * After the user's code comes a function for each kernel, which has its number and calls it once:
  *
- *     void __ingot::run_thread(const __ingot::invocation &self) {
+ *     extern "C" void __ingot_run_3(const __ingot::invocation &self) {
  *         scale(self.device_buffer<float *>(0), self.constant_buffer<const float &>(1),
  *               self.threadgroup_memory<float *>(2), self.texture<metal::texture2d<uint>>(3),
  *               self.thread_position_in_grid().as<ushort2>());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ingot/check/check.h>
+#include <ingot/execution/descriptor.h>
 #include <ingot/execution/markers.h>
 #include <ingot/kernel_abi.h>
 #include <ingot/texture/sampler.h>
@@ -119,17 +120,23 @@ struct invocation {
             __builtin_assume_aligned(dynamic_memory(memory) + uint(slot(parameter)), 16));
     }
 
-    template <class T> __INGOT_INLINE __remove_cvref(T) texture(int parameter) const {
+    /* `copy` lasts until the kernel returns. A checked run passes a copy of its own. */
+    template <class T>
+    __INGOT_INLINE __remove_cvref(T) texture(int parameter, descriptor_copy &&copy = {}) const {
         using plain = __remove_cvref(T);
-        plain result(constant_memory<ingot_abi_texture>(parameter));
+        const ingot_abi_texture *bound = constant_memory<ingot_abi_texture>(parameter);
+        copy.fields = read_descriptor(bound);
+        copy.original = check::enabled && slot(parameter)
+                            ? ((const descriptor_copy *)slot(parameter))->original
+                            : slot(parameter);
         if constexpr (is_real<typename plain::__pixel>) {
             __ingot_list_texture(parameter);
-            result.__image.format.code = format ? format : result.__image.format.code;
+            copy.fields.format = format ? format : copy.fields.format;
             /* This changes nothing, but it shows that the texture is bound. */
-            result.__image.width =
-                __builtin_elementwise_max(result.__image.width, uint(format != 0));
+            copy.fields.width = __builtin_elementwise_max(copy.fields.width, uint(format != 0));
         }
-        return result;
+        copy.fields.format |= copy_mark;
+        return plain(copy);
     }
 
     template <class = metal::sampler> __INGOT_INLINE metal::sampler sampler(int parameter) const {
@@ -166,9 +173,6 @@ private:
     }
 };
 
-/* The generated source defines it; see entry.h. */
-void run_thread(const invocation &self);
-
 template <class T, int Number, ulong Alignment = alignof(T)>
 __INGOT_INLINE T &threadgroup_variable() {
     /* Real kernels read arrays of scalars as vectors, and Metal lets them. */
@@ -185,9 +189,12 @@ __INGOT_INLINE T &threadgroup_variable() {
 
 #ifdef __INGOT_ENTRY__
 
+/* It stands for one kernel's function; see entry.h. */
+extern "C" void __ingot_run(const __ingot::invocation &self);
+
 /* Stops are numbered from here, and __ingot_context() is this parameter. */
 extern "C" __INGOT_INLINE void __ingot_invoke(const __ingot::invocation &self) {
-    __ingot::run_thread(self);
+    __ingot_run(self);
 }
 
 /* The passes know the parameters by name. Being weak keeps it whole until they have seen it. */

@@ -52,7 +52,7 @@ struct min_lod_clamp : level {
 };
 
 /* Its bytes, from the least significant, are those of a sampler's slot in the kernel ABI. */
-struct sampler {
+struct alignas(ulong) sampler {
     coord __coordinates = {};
     filter __magnify = {};
     filter __minify = {};

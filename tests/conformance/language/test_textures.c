@@ -158,6 +158,45 @@ static void atomics_on_pixels(void **state) {
     image_destroy(&greatest);
 }
 
+/* One id comes from the host, and one from a kernel. */
+static void textures_in_a_buffer(void **state) {
+    (void)state;
+    ingot_texture_options options = {.format = INGOT_RGBA8_UNORM, .width = WIDTH, .height = HEIGHT};
+    image first = image_create(options, true);
+    options.format = INGOT_RGBA32_FLOAT;
+    image second = image_create(options, true);
+    image sum = image_create(options, true);
+    struct {
+        uint32_t count;
+        uint64_t sources[3];
+        uint64_t sum;
+    } *layers = shared_alloc(sizeof *layers);
+    layers->count = 3;
+    assert_ok(ingot_texture_id(first.texture, &layers->sources[0]));
+    assert_ok(ingot_texture_id(sum.texture, &layers->sum));
+    assert_ok(
+        ingot_dispatch(test_queue, kernel_from_file(path, "place_layer"), ingot_threads(1, 1, 1),
+                       INGOT_ARGS(ingot_buffer(layers), ingot_texture_argument(second.texture))));
+    assert_ok(ingot_dispatch(
+        test_queue, kernel_from_file(path, "add_layers"), ingot_threads(WIDTH, HEIGHT, 1),
+        INGOT_ARGS(ingot_buffer(layers), ingot_uses_texture(first.texture),
+                   ingot_uses_texture(second.texture), ingot_uses_texture(sum.texture))));
+    image_download(&sum);
+    uint64_t id = 0;
+    assert_ok(ingot_texture_id(second.texture, &id));
+    assert_int_equal(layers->sources[1], id);
+    for (int i = 0; i < WIDTH * HEIGHT * 4; i++) {
+        int x = i / 4 % WIDTH;
+        int y = i / 4 / WIDTH;
+        double expected =
+            1 + image_value(&first, x, y, 0, i % 4) + image_value(&second, x, y, 0, i % 4);
+        assert_true(fabs(image_value(&sum, x, y, 0, i % 4) - expected) < 1e-6);
+    }
+    image_destroy(&first);
+    image_destroy(&second);
+    image_destroy(&sum);
+}
+
 static void impossible_shapes_are_refused(void **state) {
     (void)state;
     static const struct {
@@ -190,6 +229,7 @@ int main(void) {
         cmocka_unit_test(every_format_inside_and_outside),
         cmocka_unit_test(every_type),
         cmocka_unit_test(atomics_on_pixels),
+        cmocka_unit_test(textures_in_a_buffer),
         cmocka_unit_test(impossible_shapes_are_refused),
     };
     return RUN_ON_DEVICE(tests);

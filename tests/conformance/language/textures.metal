@@ -52,3 +52,26 @@ kernel void tally(writable<uint> counts, writable<ulong> greatest,
     }
     greatest.atomic_max(at, ulong(i) << 32 | ~i);
 }
+
+struct layers {
+    uint count [[id(0)]];
+    array<texture2d<float>, 3> sources [[id(1)]];
+    texture2d<float, access::write> sum [[id(4)]];
+};
+
+kernel void place_layer(device layers &all, texture2d<float> source) {
+    all.sources[1] = source;
+}
+
+/* The last source is null. */
+kernel void add_layers(constant layers &all, uint2 at [[thread_position_in_grid]]) {
+    constexpr sampler nearest(coord::pixel);
+    float4 total = is_null_texture(all.sources[2]);
+    for (uint i = 0; i < all.count; i++) {
+        texture2d<float> source = all.sources[i];
+        if (!is_null_texture(source)) {
+            total += i % 2 ? source.read(at) : source.sample(nearest, float2(at) + 0.5);
+        }
+    }
+    all.sum.write(total, at);
+}

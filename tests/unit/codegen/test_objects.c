@@ -9,14 +9,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { COUNT = 1 << 16, RESULTS = 8, SCRATCH_ALIGNMENT = 4096 };
+enum { COUNT = 1 << 16, RESULTS = 10, SCRATCH_ALIGNMENT = 4096 };
 
 static const char source[] = "#include <ingot/library.h>\n"
                              "#include <ingot/execution/entry.h>\n"
-                             "void __ingot::run_thread(const invocation &self) {\n"
+                             "extern \"C\" void __ingot_run_0(const __ingot::invocation &self) {\n"
                              "    uint i = self.thread_position_in_grid().x;\n"
                              "    float3 in = self.device_buffer<const packed_float3 *>(0)[i];\n"
-                             "    float *out = self.device_buffer<float *>(1) + 8 * i;\n"
+                             "    float *out = self.device_buffer<float *>(1) + 10 * i;\n"
                              "    out[0] = metal::floor(in.x);\n"
                              "    out[1] = metal::ceil(in.x);\n"
                              "    out[2] = metal::trunc(in.x);\n"
@@ -25,16 +25,27 @@ static const char source[] = "#include <ingot/library.h>\n"
                              "    out[5] = metal::fma(in.x, in.y, in.z);\n"
                              "    out[6] = as_type<ushort>(half(in.x));\n"
                              "    out[7] = as_type<half>(ushort(i));\n"
+                             "    out[8] = __builtin_fmaxf16(half(in.x), half(in.y));\n"
+                             "    out[9] = __builtin_fminf16(half(in.x), half(in.y));\n"
                              "}\n";
 
 static ingot_status build(workspace *place, kernel_code *code) {
-    codegen_request request = {.source = "kernel.cpp",
-                               .target = TARGET_CPU,
+    codegen_request request = {.target = TARGET_CPU,
                                .baseline = true,
                                .parameter_count = 2,
                                .max_threads_per_group = INGOT_ABI_MAX_THREADS};
-    assert_ok(workspace_write(place, request.source, source, strlen(source)));
-    return codegen_build(place, &request, code);
+    text whole = {0};
+    text module = {0};
+    extractor kernels;
+    assert_ok(workspace_write(place, "kernel.cpp", source, strlen(source)));
+    assert_ok(codegen_translate(place, &request, "kernel.cpp", &whole));
+    assert_ok(extractor_open(&kernels, &whole));
+    assert_ok(codegen_take_kernel(&kernels, 0, &module));
+    ingot_status status = codegen_build(place, &request, &module, code);
+    extractor_close(&kernels);
+    text_free(&whole);
+    text_free(&module);
+    return status;
 }
 
 static int open_workspace(void **state) {
@@ -71,6 +82,8 @@ static void draw(float (*inputs)[3]) {
 }
 
 static void check(const float *in, int i, const float *results) {
+    float x = ingot_f16_to_float(ingot_f16_from_double(in[0]));
+    float y = ingot_f16_to_float(ingot_f16_from_double(in[1]));
     const float expected[RESULTS] = {floorf(in[0]),
                                      ceilf(in[0]),
                                      truncf(in[0]),
@@ -78,7 +91,9 @@ static void check(const float *in, int i, const float *results) {
                                      roundf(in[0]),
                                      fmaf(in[0], in[1], in[2]),
                                      ingot_f16_from_double(in[0]),
-                                     ingot_f16_to_float((uint16_t)i)};
+                                     ingot_f16_to_float((uint16_t)i),
+                                     fmaxf(x, y),
+                                     fminf(x, y)};
     for (int r = 0; r < RESULTS; r++) {
         if (r == 6 && isnan(in[0])) {
             assert_true(isnan(ingot_f16_to_float((uint16_t)results[r])));

@@ -95,6 +95,8 @@ template [[host_name("point")]] vertex float4 point<half>(uint);
 kernel void staged(Vertex in [[stage_in]]) {}
 
 struct Material {
+    bool shiny;
+    sampler how;
     texture2d<float> layers[2];
 };
 kernel void material(constant Material &surface) {}

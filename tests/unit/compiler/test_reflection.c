@@ -134,8 +134,15 @@ static void an_unsupported_kernel_fails_alone(void **state) {
     const ingot_kernel_info *info = NULL;
     assert_refused(ingot_library_describe(library, "staged", &info), INGOT_ERROR_COMPILE,
                    "reflection.metal:", "does not support [[stage_in]]");
-    assert_refused(ingot_library_describe(library, "material", &info), INGOT_ERROR_COMPILE,
-                   "does not support textures or samplers in a buffer");
+}
+
+static void a_texture_or_a_sampler_in_a_buffer_takes_eight_bytes(void **state) {
+    (void)state;
+    const ingot_layout *material = describe("material")->parameters[0]->layout;
+    check_layout(material, INGOT_LAYOUT_STRUCT, "Material", 32, 8);
+    check_layout(field(material, 1, "how", 8), INGOT_LAYOUT_OPAQUE, "sampler", 8, 8);
+    check_layout(field(material, 2, "layers", 16)->element, INGOT_LAYOUT_OPAQUE,
+                 "texture2d<float, access::sample>", 8, 8);
 }
 
 static int open_library(void **state) {
@@ -156,6 +163,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_LIBRARY(kernels_are_listed_in_order_without_graphics_functions),
         WITH_LIBRARY(structs_have_their_fields),
+        WITH_LIBRARY(a_texture_or_a_sampler_in_a_buffer_takes_eight_bytes),
         WITH_LIBRARY(packed_structs_and_void_need_no_alignment),
         WITH_LIBRARY(a_parameter_without_an_index_takes_the_lowest_free),
         WITH_LIBRARY(instantiations_take_their_template_s_attributes),

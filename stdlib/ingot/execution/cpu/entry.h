@@ -6,7 +6,6 @@
  * to choose the runs. */
 #pragma once
 
-#include <ingot/execution/cpu/runtime.h>
 #include <ingot/execution/formats.h>
 
 namespace __ingot {
@@ -44,6 +43,7 @@ struct kernel_traits {
 
 extern "C" const __ingot::state __ingot_states[];
 extern "C" const __ingot::kernel_traits __ingot_traits;
+extern "C" const bool __ingot_may_stop; /* known sooner than the traits are */
 
 namespace __ingot {
 
@@ -200,7 +200,7 @@ struct group_runner {
     }
 
     __INGOT_INLINE void run_group() {
-        if (__ingot_traits.stop_count == 0) {
+        if (!__ingot_may_stop || __ingot_traits.stop_count == 0) {
             choose_version(*next.launch,
                            [&](uint format) __INGOT_LAMBDA { run_unstopping(*this, format); });
         } else if (__ingot_traits.by_simdgroup) {

@@ -20,8 +20,7 @@ struct exchange {
 };
 
 struct group_memory {
-    char variables[INGOT_ABI_THREADGROUP_BYTES];
-    char parameters[INGOT_ABI_THREADGROUP_BYTES];
+    char bytes[INGOT_ABI_MOST_VARIABLE_BYTES]; /* parameters are in the second half */
     exchange exchanges[INGOT_ABI_MAX_THREADS / INGOT_ABI_SIMDGROUP_WIDTH];
     alignas(lane_words) uint states[INGOT_ABI_MAX_THREADS + INGOT_ABI_SIMDGROUP_WIDTH];
     uint polls;
@@ -36,11 +35,11 @@ __INGOT_INLINE void *device_pointer(ulong address) {
 }
 
 __INGOT_INLINE char *static_memory(group_memory *memory) {
-    return memory->variables;
+    return memory->bytes;
 }
 
 __INGOT_INLINE char *dynamic_memory(group_memory *memory) {
-    return memory->parameters;
+    return memory->bytes + INGOT_ABI_THREADGROUP_BYTES;
 }
 
 } // namespace __ingot

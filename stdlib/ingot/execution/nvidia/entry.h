@@ -8,7 +8,7 @@ namespace __ingot {
 
 struct launch_block {
     ingot_abi_launch launch;
-    ulong slots[__INGOT_PARAMETERS__];
+    ulong slots[1]; /* a pass puts in their number */
 };
 
 /* Exact for operands up to 1024. Adding 2^23 leaves the whole part in the low bits. */

@@ -1,14 +1,13 @@
 /* The routines that LLVM calls where a processor lacks an instruction. With its own copies, a
- * kernel's object needs no library. */
-#pragma once
-
+ * kernel's object needs no library. This file is compiled by itself, for the kernels that name one.
+ */
 #include <ingot/scalar.h>
 
 #define __INGOT_ROUTINE(symbol, ...) \
     __VA_ARGS__ __asm__(#symbol);    \
-    __attribute__((used, no_builtin)) __VA_ARGS__
+    __attribute__((no_builtin)) __VA_ARGS__
 
-namespace __ingot::runtime {
+namespace __ingot::routines {
 
 __INGOT_ROUTINE(memcpy, void *copy(char *__restrict to, const char *__restrict from, ulong bytes)) {
 #pragma clang loop interleave_count(1) unroll(disable)
@@ -82,6 +81,15 @@ __INGOT_ROUTINE(fmaf, float fused(float a, float b, float c)) {
 
 #if defined(__x86_64__)
 
+/* These two are for halves, which LLVM widens too late to find the instructions. */
+__INGOT_ROUTINE(fmaxf, float greater(float a, float b)) {
+    return a < b || a != a ? b : a;
+}
+
+__INGOT_ROUTINE(fminf, float lesser(float a, float b)) {
+    return b < a || a != a ? b : a;
+}
+
 /* Even a processor that converts floats needs this one. */
 __INGOT_ROUTINE(__truncdfhf2, half double_to_half(double x)) {
 #pragma clang fp reassociate(off)
@@ -116,6 +124,6 @@ __INGOT_ROUTINE(__extendhfsf2, float half_to_float(half x)) {
 #endif
 #endif
 
-} // namespace __ingot::runtime
+} // namespace __ingot::routines
 
 #undef __INGOT_ROUTINE
