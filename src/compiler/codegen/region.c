@@ -14,6 +14,10 @@
 /* Above the numbers of clang's own metadata. */
 enum { FIRST_METADATA = 100000000, FINISHED = INT32_MAX };
 
+/* The vectoriser takes minutes over a loop with a thousand branches, and then leaves it as it was.
+ */
+enum { MOST_VECTORISED_BLOCKS = 128 };
+
 typedef struct writer {
     ir_module *module;
     const ir_function *thread;
@@ -332,11 +336,14 @@ static void write_closing(const writer *self, text *out) {
                 "run.done:\n  ret void\n}\n!%d = distinct !{}\n",
                 group + 1, group);
     /* Runs between stops are short, and there may be hundreds of regions to compile. */
-    text_format(out, "!%d = distinct !{!%d, !{!\"llvm.loop.parallel_accesses\", !%d}%s}\n",
+    text_format(out, "!%d = distinct !{!%d, !{!\"llvm.loop.parallel_accesses\", !%d}%s%s}\n",
                 group + 1, group + 1, group,
                 self->plan->stop_count ? ", !{!\"llvm.loop.interleave.count\", i32 1}, "
                                          "!{!\"llvm.loop.unroll.disable\"}"
-                                       : "");
+                                       : "",
+                self->blocks.count > MOST_VECTORISED_BLOCKS
+                    ? ", !{!\"llvm.loop.vectorize.width\", i32 1}"
+                    : "");
 }
 
 static void write_region(writer *self) {
