@@ -28,14 +28,22 @@ static bool is_withheld(const char *entry, const char *const *withheld) {
     return false;
 }
 
+/* A compiler lives briefly and allocates much, so page faults are a good part of its time. */
+static char large_heap_pages[] =
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4000000";
+
 static char **environment_without(const char *const *withheld) {
     char **all = platform_environment();
     size_t count = 0;
     while (all && all[count]) {
         count++;
     }
-    char **kept = calloc(count + 1, sizeof *kept);
-    for (size_t i = 0, used = 0; kept && i < count; i++) {
+    char **kept = calloc(count + 2, sizeof *kept);
+    size_t used = 0;
+    if (kept && !getenv("GLIBC_TUNABLES")) {
+        kept[used++] = large_heap_pages;
+    }
+    for (size_t i = 0; kept && i < count; i++) {
         if (!is_withheld(all[i], withheld)) {
             kept[used++] = all[i];
         }
