@@ -9,15 +9,23 @@ kernel void move_floats(device const float *from, device float *to, constant int
     *(device float2 *)(to + 4) = *(device const float2 *)(from + 4);
 }
 
-/* A pair is used whole, is only copied, or is used by its components. */
+/* On NVIDIA, neighbouring loads share one test. */
+kernel void add_rows(device const float *from, device float *to, constant int &width,
+                     uint row [[thread_position_in_grid]]) {
+    float4 parts[4];
+    for (uint i = 0; i < 4; i++) {
+        parts[i] = *(device const float4 *)(from + (row + i * (row % 5)) % 64 * width);
+    }
+    *(device float4 *)(to + row * width) = parts[0] + 2 * parts[1] + 3 * parts[2] + 4 * parts[3];
+}
+
 kernel void move_halves(device const half *from, device half *to, constant int &width,
                         uint row [[thread_position_in_grid]]) {
+    threadgroup half2 staged[64];
     device const half2 *in = (device const half2 *)(from + row * width);
     device half2 *out = (device half2 *)(to + row * width);
-    out[0] = 2 * in[0];
+    staged[row] = in[0];
     out[1] = in[1];
-    half first = in[2].x;
-    half second = in[2].y;
-    out[2].x = 3 * first;
-    out[2].y = 3 * second;
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    out[0] = staged[row ^ 1];
 }

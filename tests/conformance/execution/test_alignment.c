@@ -7,7 +7,8 @@ enum { ROWS = 64, WIDTH = 7, COUNT = ROWS * WIDTH };
 
 static void run(const char *name, const void *from, void *to) {
     assert_ok(ingot_dispatch(
-        test_queue, kernel_from_file(SOURCE, name), ingot_threads(ROWS, 1, 1),
+        test_queue, kernel_from_file(SOURCE, name),
+        ingot_group_size(ingot_threads(ROWS, 1, 1), ROWS, 1, 1),
         INGOT_ARGS(ingot_buffer(from), ingot_buffer(to), INGOT_VALUE((int32_t)WIDTH))));
     assert_ok(ingot_wait(test_queue));
 }
@@ -23,6 +24,15 @@ static void rows_of_floats_of_odd_length_move_as_vectors(void **state) {
     for (int i = 0; i < COUNT; i++) {
         assert_int_equal((int)to[i], i % WIDTH < 4 ? 2 * i : i % WIDTH < 6 ? i : 0);
     }
+    run("add_rows", from, to);
+    for (int i = 0; i < ROWS * 4; i++) {
+        int row = i / 4;
+        int sum = 0;
+        for (int part = 0; part < 4; part++) {
+            sum += (part + 1) * (((row + (part * (row % 5))) % ROWS * WIDTH) + (i % 4));
+        }
+        assert_int_equal((int)to[(row * WIDTH) + (i % 4)], sum);
+    }
 }
 
 static void rows_of_halves_of_odd_length_move_as_pairs(void **state) {
@@ -34,8 +44,10 @@ static void rows_of_halves_of_odd_length_move_as_pairs(void **state) {
     }
     run("move_halves", from, to);
     for (int i = 0; i < COUNT; i++) {
-        static const int factors[WIDTH] = {2, 2, 1, 1, 3, 3, 0};
-        assert_int_equal((int)ingot_f16_to_float(to[i]), factors[i % WIDTH] * i);
+        int other = (((i / WIDTH) ^ 1) * WIDTH) + (i % WIDTH);
+        assert_int_equal((int)ingot_f16_to_float(to[i]), i % WIDTH < 2   ? other
+                                                         : i % WIDTH < 4 ? i
+                                                                         : 0);
     }
 }
 
