@@ -48,8 +48,8 @@ function(ingot_room_sources target)
 endfunction()
 
 add_library(ingot_objects OBJECT)
-ingot_room_sources(ingot_objects base/${INGOT_PLATFORM} hostmath compiler check backends/cpu runtime
-                   linalg)
+ingot_room_sources(ingot_objects base/${INGOT_PLATFORM} hostmath compiler check backends/cpu
+                   backends/metal runtime linalg)
 if(NOT APPLE)
   ingot_room_sources(ingot_objects backends/mirror)
 endif()
@@ -67,6 +67,8 @@ target_include_directories(ingot_objects PRIVATE include src . ${XXHASH_INCLUDE_
 file(GLOB_RECURSE stdlib_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/stdlib stdlib/*)
 ingot_embed_table(ingot_objects embedded_stdlib ${PROJECT_SOURCE_DIR}/stdlib ${stdlib_files})
 ingot_embed_file(ingot_objects embedded_kernel_abi ${PROJECT_SOURCE_DIR}/src/compiler/kernel_abi.h)
+ingot_embed_table(ingot_objects embedded_metal_kernels ${PROJECT_SOURCE_DIR}/src/backends/metal
+                  parameters.h kernels.metal)
 include(src/compiler/fingerprint.cmake)
 
 include(cmake/Cuda.cmake)

@@ -11,6 +11,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* ScaLAPACK has no header. */
 void Cblacs_get(int context, int what, int *value);
@@ -57,11 +58,11 @@ static ingot_device *open_device_of_rank(void) {
 
     /* The list has the usable GPUs first, and then the CPU. */
     int usable = 0;
-    while (ingot_device_list(usable) && !ingot_device_list(usable)->unavailable) {
+    while (!ingot_device_list(usable)->unavailable &&
+           strcmp(ingot_device_list(usable)->name, "cpu") != 0) {
         usable++;
     }
-    setenv("INGOT_DEVICE", usable > 1 ? ingot_device_list(local_rank % (usable - 1))->name : "cpu",
-           0);
+    setenv("INGOT_DEVICE", usable > 0 ? ingot_device_list(local_rank % usable)->name : "cpu", 0);
     ingot_device *device = NULL;
     check(ingot_device_open(NULL, &device));
     return device;

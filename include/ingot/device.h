@@ -19,7 +19,7 @@ typedef struct ingot_device_options {
 
 /* Owned by the library. Later releases may add members at the end. */
 typedef struct ingot_device_info {
-    const char *name;        /* what ingot_device_open takes: "cpu", "cuda:0" */
+    const char *name;        /* what ingot_device_open takes: "cpu", "cuda:0", "metal" */
     const char *description; /* the hardware; NULL if it is unavailable */
     const char *unavailable; /* why it cannot be opened; NULL if it can */
     /* How shared buffers reach a device that has memory of its own, and how to get a faster way;
@@ -31,9 +31,9 @@ typedef struct ingot_device_info {
  * usable device has one entry that says why. */
 INGOT_API const ingot_device_info *ingot_device_list(int64_t index);
 
-/* Opens "cpu", "cuda" or "cuda:N". NULL means $INGOT_DEVICE, or failing that the best device
- * available. Each opening is independent: memory and kernels belong to the handle that made
- * them. */
+/* Opens "cpu", "cuda", "cuda:N" or "metal". NULL means $INGOT_DEVICE, or failing that the first
+ * device of the list that is available, which on a Mac is the CPU. Each opening is independent:
+ * memory and kernels belong to the handle that made them. */
 INGOT_API ingot_status ingot_device_open(const char *name, ingot_device **device);
 INGOT_API ingot_status ingot_device_open_with(const char *name, const ingot_device_options *options,
                                               ingot_device **device);

@@ -4,6 +4,9 @@
  * when it is first asked for, and kept in a per-user cache ($INGOT_CACHE_DIR, or ingot/ in the
  * user's cache folder). An archive needs no compiler. It holds native code: trust it as you would
  * a shared library.
+ *
+ * On the "metal" device, macOS's own compiler takes clang's place, for an archive's sources too,
+ * and a .metallib opens as well.
  */
 #ifndef INGOT_LIBRARY_H
 #define INGOT_LIBRARY_H

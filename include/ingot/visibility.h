@@ -16,7 +16,7 @@ typedef struct ingot_visibility ingot_visibility;
 /* Each works on every device. All but the last are exact: bit for bit a serial maximum. */
 typedef enum ingot_visibility_strategy {
     INGOT_VISIBILITY_BEST = 0,       /* the device's fastest exact one */
-    INGOT_VISIBILITY_NATIVE = 1,     /* a 64-bit atomic maximum */
+    INGOT_VISIBILITY_NATIVE = 1,     /* a 64-bit atomic maximum; locks on a GPU that has none */
     INGOT_VISIBILITY_LOCKS = 2,      /* a hashed table of 32-bit locks */
     INGOT_VISIBILITY_TWO_PASSES = 3, /* 32-bit atomics: the depths, and then the payloads */
     /* 32-bit atomics, with no waiting. The depth is exact. The payload is that of the first

@@ -1,6 +1,7 @@
 #include "runtime/backend.h"
 
 extern const backend cpu_backend;
+extern const backend metal_backend;
 
 #ifdef INGOT_HAS_CUDA
 extern const backend cuda_backend;
@@ -15,4 +16,5 @@ static const device_entry *list_unbuilt_cuda(int64_t index) {
 static const backend cuda_backend = {.name = "cuda", .list = list_unbuilt_cuda};
 #endif
 
-const backend *const all_backends[] = {&cuda_backend, &cpu_backend, NULL};
+/* Metal follows the CPU, and so is never the default, until it has run on Apple's hardware. */
+const backend *const all_backends[] = {&cuda_backend, &cpu_backend, &metal_backend, NULL};

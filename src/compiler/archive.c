@@ -2,32 +2,22 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/options.h"
-#include "base/pool.h"
 #include "base/processor_features.h"
 #include "base/status.h"
 #include "base/suggestion.h"
-#include "compiler/build.h"
+#include "compiler/bulk.h"
+#include "compiler/flatten.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { ALL_TARGETS = INGOT_TARGET_CPU | INGOT_TARGET_CUDA, MOST_VARIANTS = 3 };
 
-typedef struct job {
-    build_request request;
-    text code;
-    failure failed;
-} job;
-
 typedef struct compilation {
     program *opened;
     const ingot_compile_options *options;
-    job *jobs; /* those of a kernel are together, the better code first */
+    build_job *jobs; /* those of a kernel are together, the better code first */
     int64_t job_count;
-    workspace *places; /* for each member of the pool */
-    atomic_llong done;
-    atomic_bool stopped;
 } compilation;
 
 static void add_jobs(compilation *self, const catalog_kernel *kernel) {
@@ -89,59 +79,28 @@ static ingot_status plan(compilation *self) {
     return INGOT_OK;
 }
 
-static void report_progress(const compilation *self, int64_t done) {
-    if (self->options->progress) {
-        self->options->progress(self->options->progress_context, done, self->job_count);
+/* Apple's compiler starts from the text, and the included files will not be there. One that cannot
+ * be written in costs only that, so it is no failure. */
+static void write_source(const compilation *self, const origin *from, slice source, text *records) {
+    text fields = {0};
+    text flat = {0};
+    text_append(&fields, source.data, source.length);
+    if (flatten(from, self->options->library, &flat) == INGOT_OK &&
+        strcmp(text_string(&flat), from->contents) != 0) {
+        record_put_string(&fields, SOURCE_FLATTENED, text_string(&flat));
     }
-}
-
-/* Member 0 is the caller's thread. */
-static void run_job(void *context, int64_t index, int member) {
-    compilation *self = context;
-    job *own = &self->jobs[index];
-    if (self->stopped) {
-        return;
-    }
-    ingot_status status =
-        build_code(self->opened, &own->request, &self->places[member], &own->code);
-    failure_keep(&own->failed, status);
-    int64_t done = ++self->done;
-    if (status != INGOT_OK) {
-        self->stopped = true;
-    } else if (member == 0 && done < self->job_count) {
-        report_progress(self, done);
-    }
-}
-
-static ingot_status run_jobs(compilation *self) {
-    thread_pool *pool = NULL;
-    TRY(pool_create(0, &pool));
-    int members = pool_size(pool);
-    self->places = calloc((size_t)members, sizeof *self->places);
-    ingot_status status = self->places ? INGOT_OK : FAIL_NO_MEMORY("the compiler's threads");
-    if (status == INGOT_OK && self->job_count > 0) {
-        report_progress(self, 0);
-        pool_share(pool, members, self->job_count, run_job, self);
-    }
-    for (int i = 0; self->places && i < members; i++) {
-        workspace_close(&self->places[i]);
-    }
-    free(self->places);
-    pool_destroy(pool);
-    for (int64_t i = 0; i < self->job_count && status == INGOT_OK; i++) {
-        status = failure_raise(&self->jobs[i].failed);
-    }
-    if (status == INGOT_OK && self->job_count > 0) {
-        report_progress(self, self->job_count);
-    }
-    return status;
+    text_free(&flat);
+    record_put_list(records, TAG_SOURCE, &fields);
 }
 
 static void write_records(compilation *self, text *records) {
     slice rest = slice_of(&self->opened->records);
+    const origin *next_source = self->opened->origins;
     uint64_t tag = 0;
     for (slice value; record_next(&rest, &tag, &value);) {
-        if (tag != TAG_KERNEL && tag != TAG_WATCH) {
+        if (tag == TAG_SOURCE) {
+            write_source(self, next_source++, value, records);
+        } else if (tag != TAG_KERNEL && tag != TAG_WATCH) {
             record_put_bytes(records, (unsigned)tag, value.data, value.length);
         }
     }
@@ -184,7 +143,7 @@ static ingot_status compile_program(program *opened, const ingot_compile_options
     compilation self = {.opened = opened, .options = options};
     ingot_status status = plan(&self);
     if (status == INGOT_OK) {
-        status = run_jobs(&self);
+        status = build_all(opened, self.jobs, self.job_count, options);
     }
     if (status == INGOT_OK) {
         status = write_archive(&self, output_path);
@@ -255,6 +214,7 @@ ingot_status ingot_compile(const char *const *source_paths, int64_t source_count
     ingot_library_options library;
     TRY(options_read(options, &settled, sizeof settled));
     TRY(options_read(settled.library, &library, sizeof library));
+    settled.library = &library;
     if (settled.targets & ~(uint32_t)ALL_TARGETS) {
         return FAIL(INGOT_ERROR_ARGUMENT, "the targets 0x%" PRIx32 " include unknown ones",
                     settled.targets);

@@ -16,6 +16,21 @@ typedef struct device_entry {
     ingot_status status;
 } device_entry;
 
+/* What makes kernels of a library's bytes. Its functions are those of compiler/compiler.h, but that
+ * `load` ends with the back end's own kernel, which unload_kernel takes. */
+typedef struct library_maker {
+    ingot_status (*open)(ingot_device *device, const char *name, bool is_file, const void *data,
+                         size_t bytes, const ingot_library_options *options, void **library);
+    void (*close)(void *library);
+    const char *(*kernel_name)(const void *library, int64_t kernel);
+    bool (*has_constant)(const void *library, const char *name);
+    ingot_status (*describe)(void *library, int64_t kernel, const ingot_kernel_info **info);
+    /* `limits` arrives as the reflection and the kernel ABI have them. */
+    ingot_status (*load)(ingot_device *device, void *library, int64_t kernel,
+                         const constant_value *constants, ingot_kernel_limits *limits,
+                         void **loaded);
+} library_maker;
+
 typedef struct backend {
     const char *name;
     target_kind target;
@@ -59,6 +74,16 @@ typedef struct backend {
     bool (*complete)(void *queue, command_batch *batch, bool block);
     /* Shows the host the results of the completed batches. NULL if it sees them anyway. */
     ingot_status (*settle)(void *queue);
+
+    /* NULL for Ingot's compiler. With another, `target` and load_kernel are not used, and each
+     * dispatch has its `threadgroup_lengths`. */
+    const library_maker *maker;
+    /* NULL if a texture is plain memory, as kernel_abi.h has it. Otherwise it stands for allocate
+     * and initialize, and gives the texture's id as the device address. No extent is 0. */
+    ingot_status (*allocate_texture)(void *device, const ingot_texture_options *options,
+                                     allocation *memory);
+    /* NULL if kernels always have an atomic maximum of 64 bits. */
+    bool (*has_wide_maximum)(void *device);
 
     /* NULL unless other libraries can share the device's memory and streams. */
     const struct backend_interop *interop;

@@ -123,7 +123,7 @@ static ingot_status bind_texture(recording *record, const ingot_parameter_info *
                     wanted, format->name, held);
     }
     *slot = texture->memory->device_address;
-    return INGOT_OK;
+    return texture_is_opaque(texture) ? texture_use_memory(record, texture) : INGOT_OK;
 }
 
 ingot_status bind_parameter(recording *record, const ingot_parameter_info *parameter,

@@ -19,6 +19,8 @@ typedef struct copy_command {
     int64_t rows;
     int64_t destination_pitch;
     int64_t source_pitch;
+    /* If not NULL, a texture from allocate_texture stands for the side whose address is 0. */
+    const allocation *texture;
 } copy_command;
 
 typedef struct fill_command {
@@ -54,7 +56,8 @@ typedef struct dispatch_command {
     uint64_t indirect;
     const struct check_request *check; /* if the kernel is a checked one */
     inline_value *values;
-    int64_t threadgroup_bytes; /* dynamic */
+    int64_t threadgroup_bytes;    /* dynamic */
+    int64_t *threadgroup_lengths; /* for each parameter; 0 for other kinds, and if it is unbound */
 } dispatch_command;
 
 typedef enum timer_mark { TIMER_START, TIMER_STOP } timer_mark;
@@ -85,6 +88,9 @@ typedef enum command_kind {
 typedef struct command {
     struct command *next;
     command_kind kind;
+    /* The uses from `uses` up to `uses_end` hold each address of the command. */
+    const struct memory_use *uses;
+    const struct memory_use *uses_end;
     union {
         copy_command copy;
         fill_command fill;
@@ -105,6 +111,7 @@ typedef struct memory_use {
     int64_t begin;
     int64_t end;
     bool written;
+    bool declared; /* a kernel reaches it through an address or an id, and not as a parameter */
 } memory_use;
 
 typedef struct event_point {
@@ -119,6 +126,7 @@ typedef struct command_batch {
     arena storage;    /* the back end may take from it too */
     failure failed;
     void *native;
+    struct command_batch *next_to_run; /* for backends/cpu/runner.h */
 
     /* The runtime's own. */
     command *last_command;

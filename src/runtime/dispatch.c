@@ -75,14 +75,15 @@ static ingot_status declare_use(recording *record, const void *pointer) {
     memory_use *use = NULL;
     TRY_IN(recording_use(record, pointer, false, &use), "ingot_uses");
     use->written = !use->memory->read_only;
+    use->declared = true;
     return INGOT_OK;
 }
 
 static ingot_status declare_texture(recording *record, ingot_texture *texture) {
     TRY_IN(texture_use(record, texture), "ingot_uses_texture");
-    allocation *memory = texture->memory;
-    return recording_use_again(
-        record, &(memory_use){.memory = memory, .end = memory->bytes, .written = true});
+    TRY(texture_use_memory(record, texture));
+    record->batch->uses->declared = true;
+    return INGOT_OK;
 }
 
 static ingot_status match_arguments(recording *record, matching *match,
@@ -134,6 +135,21 @@ static ingot_status check_threadgroup_memory(const ingot_kernel_limits *limits, 
     return INGOT_OK;
 }
 
+static ingot_status list_threadgroup_lengths(recording *record, const matching *match,
+                                             dispatch_command *dispatch) {
+    int64_t count = match->info->parameter_count;
+    int64_t *lengths = recording_alloc(record, (size_t)count * sizeof *lengths);
+    if (!lengths) {
+        return FAIL_NO_MEMORY("commands");
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const ingot_argument *argument = match->chosen[i];
+        lengths[i] = argument && argument->kind == INGOT_ARGUMENT_THREADGROUP ? argument->bytes : 0;
+    }
+    dispatch->threadgroup_lengths = lengths;
+    return INGOT_OK;
+}
+
 static void release_library(void *library) {
     ingot_library_close(library);
 }
@@ -170,6 +186,9 @@ static ingot_status record_dispatch(recording *record, ingot_kernel *kernel, ing
     TRY(check_threadgroup_memory(&kernel->limits, dispatch.threadgroup_bytes));
     if (grid_group_count(&dispatch.launch->grid) == 0) {
         return INGOT_OK;
+    }
+    if (record->device->backend->maker) {
+        TRY(list_threadgroup_lengths(record, &match, &dispatch));
     }
     if (record->device->checker) {
         TRY(checking_describe(record, kernel->info, match.chosen, &dispatch));

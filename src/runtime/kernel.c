@@ -50,7 +50,7 @@ static ingot_status set_constant(ingot_kernel *kernel, const ingot_argument *arg
         }
     }
     if (argument->binding == INGOT_BY_NAME &&
-        !program_has_constant(kernel->library->program, argument->name, 0)) {
+        !kernel->library->maker->has_constant(kernel->library->made, argument->name)) {
         report_unknown_name("function constant", argument->name, constant_name_of, info);
         return INGOT_ERROR_NOT_FOUND;
     }
@@ -68,35 +68,14 @@ static ingot_status set_constants(ingot_kernel *kernel, const ingot_constants *g
 }
 
 static ingot_status load_kernel(ingot_kernel *kernel, int64_t number) {
-    ingot_device *device = kernel->library->device;
-    kernel_code code = {0};
-    program *source = kernel->library->program;
-    ingot_status status =
-        device->checker
-            ? program_build_checked(source, number, kernel->constants, &code)
-            : program_build(source, number, device->backend->target, kernel->constants, &code);
+    const ingot_library *library = kernel->library;
     kernel->limits = (ingot_kernel_limits){
         .max_threads_per_group = kernel->info->max_threads_per_group,
         .simdgroup_width = INGOT_ABI_SIMDGROUP_WIDTH,
-        .static_threadgroup_bytes = code.static_threadgroup_bytes,
         .max_threadgroup_bytes = INGOT_ABI_THREADGROUP_BYTES,
     };
-    if (status == INGOT_OK && code.static_threadgroup_bytes > INGOT_ABI_THREADGROUP_BYTES) {
-        status =
-            FAIL(INGOT_ERROR_LIMIT,
-                 "kernel %s declares %" PRId64 " bytes of threadgroup memory; the limit is %d",
-                 kernel->info->name, code.static_threadgroup_bytes, INGOT_ABI_THREADGROUP_BYTES);
-    }
-    if (status == INGOT_OK) {
-        status = device->backend->load_kernel(
-            device->native, &code, &kernel->limits.max_threads_per_group, &kernel->native);
-        if (status != INGOT_OK) {
-            message_add_context("kernel %s", kernel->info->name);
-        }
-    }
-    text_free(&code.image);
-    text_free(&code.sites);
-    return status;
+    return library->maker->load(library->device, library->made, number, kernel->constants,
+                                &kernel->limits, &kernel->native);
 }
 
 void kernel_destroy(ingot_kernel *kernel) {

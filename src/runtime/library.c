@@ -15,16 +15,20 @@ static ingot_status open_library(ingot_device *device, const char *name, bool is
                                  const void *data, size_t bytes,
                                  const ingot_library_options *options, ingot_library **library) {
     ingot_library_options settled;
-    program *contents = NULL;
+    const library_maker *maker = device->backend->maker ? device->backend->maker : &own_maker;
+    void *made = NULL;
     TRY(options_read(options, &settled, sizeof settled));
-    TRY(program_open(name, is_file, data, bytes, &settled, &contents));
+    TRY(maker->open(device, name, is_file, data, bytes, &settled, &made));
     *library = malloc(sizeof **library);
     if (!*library) {
-        program_close(contents);
+        maker->close(made);
         return FAIL_NO_MEMORY("a library");
     }
-    **library = (ingot_library){
-        .references = 1, .device = device_retain(device), .program = contents, .lock = MUTEX_INIT};
+    **library = (ingot_library){.references = 1,
+                                .device = device_retain(device),
+                                .maker = maker,
+                                .made = made,
+                                .lock = MUTEX_INIT};
     return INGOT_OK;
 }
 
@@ -67,13 +71,13 @@ void ingot_library_close(ingot_library *library) {
         library->kernels = kernel->next;
         kernel_destroy(kernel);
     }
-    program_close(library->program);
+    library->maker->close(library->made);
     ingot_device_close(library->device);
     free(library);
 }
 
 const char *ingot_library_kernel_name(const ingot_library *library, int64_t index) {
-    return library && index >= 0 ? program_kernel_name(library->program, index) : NULL;
+    return library && index >= 0 ? library->maker->kernel_name(library->made, index) : NULL;
 }
 
 static const char *kernel_name_of(const void *library, int64_t index) {
@@ -84,7 +88,7 @@ ingot_status library_find(ingot_library *library, const char *name, int64_t *num
                           const ingot_kernel_info **info) {
     for (*number = 0; kernel_name_of(library, *number); ++*number) {
         if (strcmp(name, kernel_name_of(library, *number)) == 0) {
-            return program_describe(library->program, *number, info);
+            return library->maker->describe(library->made, *number, info);
         }
     }
     report_unknown_name("kernel", name, kernel_name_of, library);

@@ -15,10 +15,14 @@ struct ingot_kernel {
 struct ingot_library {
     atomic_long references; /* the program's, and one for each use by a command */
     ingot_device *device;
-    program *program;
+    const library_maker *maker;
+    void *made;
     mutex lock; /* for `kernels` */
     ingot_kernel *kernels;
 };
+
+/* Ingot's compiler, for the back ends that have none of their own. */
+extern const library_maker own_maker;
 
 /* A kernel's number in the program, and its reflection. */
 ingot_status library_find(ingot_library *library, const char *name, int64_t *number,

@@ -47,6 +47,8 @@ ingot_status recording_add(recording *record, const command *added) {
         return FAIL_NO_MEMORY("commands");
     }
     *copy = *added;
+    copy->uses = record->batch->uses;
+    copy->uses_end = record->uses;
     *end_of(record->batch) = copy;
     record->batch->last_command = copy;
     return INGOT_OK;

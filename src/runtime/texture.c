@@ -85,23 +85,41 @@ static ingot_status settle_shape(ingot_texture_options *options) {
     return INGOT_OK;
 }
 
+static ingot_status allocate_opaque(ingot_texture *texture, const ingot_texture_options *options) {
+    ingot_device *device = texture->device;
+    allocation *memory = malloc(sizeof *memory);
+    if (!memory) {
+        return FAIL_NO_MEMORY("a texture");
+    }
+    *memory = (allocation){.references = 1, .device = device, .kind = ALLOCATION_PRIVATE};
+    ingot_status status = device->backend->allocate_texture(device->native, options, memory);
+    if (status != INGOT_OK) {
+        free(memory);
+        return status;
+    }
+    texture->memory = memory;
+    return INGOT_OK;
+}
+
 static ingot_status allocate_pixels(ingot_texture *texture, const ingot_texture_options *options) {
     const ingot_pixel_format_info *format = texture->format;
     ingot_device *device = texture->device;
     int64_t row_bytes = options->width * format->channels * ingot_type_size(format->channel_type);
     int64_t slice_bytes = row_bytes * options->height;
     int64_t slices = options->depth * options->layers * shapes[options->type].faces;
+    texture->descriptor = (ingot_abi_texture){.row_bytes = (uint64_t)row_bytes,
+                                              .slice_bytes = (uint64_t)slice_bytes,
+                                              .width = (unsigned)options->width,
+                                              .height = (unsigned)options->height,
+                                              .depth = (unsigned)slices,
+                                              .format = format->format};
+    if (texture_is_opaque(texture)) {
+        return allocate_opaque(texture, options);
+    }
     allocation wanted = {.kind = ALLOCATION_PRIVATE,
                          .bytes = PIXEL_ALIGNMENT + (slice_bytes * slices)};
     TRY(allocation_create(device, &wanted, PIXEL_ALIGNMENT, &texture->memory));
-    texture->descriptor =
-        (ingot_abi_texture){.pixels = texture->memory->device_address + PIXEL_ALIGNMENT,
-                            .row_bytes = (uint64_t)row_bytes,
-                            .slice_bytes = (uint64_t)slice_bytes,
-                            .width = (unsigned)options->width,
-                            .height = (unsigned)options->height,
-                            .depth = (unsigned)slices,
-                            .format = format->format};
+    texture->descriptor.pixels = texture->memory->device_address + PIXEL_ALIGNMENT;
     return device->backend->initialize(device->native, texture->memory, &texture->descriptor,
                                        sizeof texture->descriptor);
 }
@@ -163,6 +181,12 @@ ingot_status texture_use(recording *record, ingot_texture *texture) {
     return recording_hold(record, release_texture, texture);
 }
 
+ingot_status texture_use_memory(recording *record, const ingot_texture *texture) {
+    allocation *memory = texture->memory;
+    return recording_use_again(
+        record, &(memory_use){.memory = memory, .end = memory->bytes, .written = true});
+}
+
 static ingot_status record_pixel_copy(recording *record, ingot_texture *texture, const void *buffer,
                                       int64_t pitch, bool to_buffer) {
     TRY(texture_use(record, texture));
@@ -184,7 +208,8 @@ static ingot_status record_pixel_copy(recording *record, ingot_texture *texture,
                          .row_bytes = row_bytes,
                          .rows = rows,
                          .destination_pitch = to_buffer ? pitch : row_bytes,
-                         .source_pitch = to_buffer ? row_bytes : pitch};
+                         .source_pitch = to_buffer ? row_bytes : pitch,
+                         .texture = texture_is_opaque(texture) ? texture->memory : NULL};
     return recording_add(record, &(command){.kind = COMMAND_COPY, .copy = copy});
 }
 

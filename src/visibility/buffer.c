@@ -27,10 +27,14 @@ static ingot_status read_options(const ingot_visibility_options *given,
     if ((unsigned)options->strategy > INGOT_VISIBILITY_ONE_PASS) {
         return FAIL(INGOT_ERROR_ARGUMENT, "%d is not a visibility strategy", options->strategy);
     }
-    if (options->strategy == INGOT_VISIBILITY_BEST) {
-        options->strategy = INGOT_VISIBILITY_NATIVE;
-    }
     return INGOT_OK;
+}
+
+/* Of the exact ways with no wide maximum, only the locks run a program's kernel once. */
+static ingot_visibility_strategy best_strategy(const ingot_device *device) {
+    const backend *table = device->backend;
+    bool native = !table->has_wide_maximum || table->has_wide_maximum(device->native);
+    return native ? INGOT_VISIBILITY_NATIVE : INGOT_VISIBILITY_LOCKS;
 }
 
 static ingot_status allocate(ingot_device *device, int64_t bytes, ingot_storage storage,
@@ -72,6 +76,9 @@ ingot_status ingot_visibility_create(ingot_device *device, const ingot_visibilit
     REQUIRE(device);
     ingot_visibility_options settled;
     TRY(read_options(options, &settled));
+    if (settled.strategy == INGOT_VISIBILITY_BEST) {
+        settled.strategy = best_strategy(device);
+    }
     ingot_visibility *created = calloc(1, sizeof *created);
     if (!created) {
         return FAIL_NO_MEMORY("a visibility buffer");

@@ -61,13 +61,13 @@ ingot_status ingot_visibility_dispatch(ingot_queue *queue, ingot_visibility *buf
         &record, record_passes(&record, queue, buffer, kernel, grid, arguments, argument_count));
 }
 
-/* Scattered writes to an image larger than a GPU's cache cost more than reading the fragments
+/* Scattered writes to an image larger than an H100's cache cost more than reading the fragments
  * again, so they are made a band of rows at a time. The other strategies wait for each step,
  * which costs a SIMD-group as much for a few lanes as for all. */
 static int64_t count_bands(const ingot_visibility *buffer, int64_t fragments) {
     int64_t bands = divide_up(buffer->pixel_bytes, BAND_BYTES);
     bool pays = buffer->strategy == INGOT_VISIBILITY_NATIVE &&
-                buffer->device->backend->target != TARGET_CPU && bands <= MOST_BANDS &&
+                buffer->device->backend->target == TARGET_PTX && bands <= MOST_BANDS &&
                 fragments / BANDED_DEPTH >= (int64_t)buffer->view.width * buffer->view.height;
     return pays ? bands : 1;
 }

@@ -47,6 +47,14 @@ bool test_device_is_cpu(void) {
     return strcmp(ingot_device_describe(test_device)->name, "cpu") == 0;
 }
 
+bool test_device_is_metal(void) {
+    return strcmp(ingot_device_describe(test_device)->name, "metal") == 0;
+}
+
+bool test_device_is_slow(void) {
+    return test_device_is_cpu() || (test_device_is_metal() && getenv("INGOT_METAL_STAND_IN"));
+}
+
 void *shared_alloc(int64_t bytes) {
     void *pointer = NULL;
     assert_ok(ingot_alloc(test_device, bytes, INGOT_SHARED, &pointer));
@@ -60,8 +68,13 @@ static void keep_source(const char *source) {
     if (!folder) {
         return;
     }
+#ifdef __APPLE__
+    const char *program = getprogname();
+#else
+    const char *program = program_invocation_short_name;
+#endif
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s-%d.metal", folder, program_invocation_short_name, count++);
+    snprintf(path, sizeof path, "%s/%s-%d.metal", folder, program, count++);
     FILE *file = fopen(path, "w");
     assert_non_null(file);
     fputs(source, file);

@@ -16,6 +16,11 @@ void open_test_device(void);
 int close_test_device(int failures);
 
 bool test_device_is_cpu(void);
+bool test_device_is_metal(void);
+
+/* Whether its kernels run on the CPU, as those of Metal's stand-in do too. Such a device is given
+ * smaller problems. */
+bool test_device_is_slow(void);
 
 /* Zeroed shared memory that lasts as long as the device, unless it is freed. */
 void *shared_alloc(int64_t bytes);

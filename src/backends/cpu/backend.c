@@ -3,6 +3,7 @@
 
 #include "backends/cpu/execute.h"
 #include "backends/cpu/queue.h"
+#include "backends/cpu/timer.h"
 #include "base/processor_name.h"
 #include "base/thread.h"
 #include "stdlib/ingot/check/hooks.h"
@@ -101,30 +102,6 @@ static ingot_status load_kernel(void *device, const kernel_code *code, int64_t *
     return INGOT_OK;
 }
 
-static ingot_status create_timer(void *device, void **timer) {
-    (void)device;
-    *timer = calloc(1, sizeof(cpu_timer));
-    return *timer ? INGOT_OK : FAIL_NO_MEMORY("a timer");
-}
-
-static void destroy_timer(void *device, void *timer) {
-    (void)device;
-    free(timer);
-}
-
-static ingot_status read_timer(void *device, void *native, double *seconds) {
-    (void)device;
-    const cpu_timer *timer = native;
-    *seconds = timer->marks[TIMER_STOP] - timer->marks[TIMER_START];
-    return INGOT_OK;
-}
-
-static ingot_status place_timer(void *device, void *timer, double *start) {
-    (void)device;
-    *start = ((const cpu_timer *)timer)->marks[TIMER_START];
-    return INGOT_OK;
-}
-
 const backend cpu_backend = {
     .name = "cpu",
     .target = TARGET_CPU,
@@ -137,10 +114,10 @@ const backend cpu_backend = {
     .initialize = initialize,
     .load_kernel = load_kernel,
     .unload_kernel = unload_kernel,
-    .create_timer = create_timer,
-    .destroy_timer = destroy_timer,
-    .read_timer = read_timer,
-    .place_timer = place_timer,
+    .create_timer = cpu_create_timer,
+    .destroy_timer = cpu_destroy_timer,
+    .read_timer = cpu_read_timer,
+    .place_timer = cpu_place_timer,
     .create_queue = cpu_create_queue,
     .destroy_queue = cpu_destroy_queue,
     .submit = cpu_submit,

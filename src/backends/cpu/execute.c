@@ -1,12 +1,12 @@
 #include "backends/cpu/execute.h"
 
 #include "backends/cpu/linalg.h"
+#include "backends/cpu/timer.h"
 #include "base/clock.h"
 #include "base/integer.h"
 #include "check/run.h"
 #include "runtime/grid.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -74,22 +74,6 @@ static void run_copy(const copy_command *copy) {
     }
 }
 
-static ingot_status run_cholesky(thread_pool *pool, cholesky_command cholesky) {
-    if (cholesky.status) {
-        return cpu_cholesky(pool, &cholesky);
-    }
-    cholesky.status = calloc((size_t)cholesky.factor.batch, sizeof *cholesky.status);
-    if (!cholesky.status) {
-        return FAIL_NO_MEMORY("the statuses of a Cholesky factorisation");
-    }
-    ingot_status status = cpu_cholesky(pool, &cholesky);
-    if (status == INGOT_OK) {
-        status = cholesky_failure(cholesky.status, cholesky.factor.batch);
-    }
-    free(cholesky.status);
-    return status;
-}
-
 static void run_commands(cpu_executor *executor, const command *commands, failure *failed);
 
 static ingot_status run_command(cpu_executor *executor, const command *work, failure *failed) {
@@ -112,7 +96,7 @@ static ingot_status run_command(cpu_executor *executor, const command *work, fai
     case COMMAND_PRODUCT:
         return cpu_product(executor->pool, &work->product);
     case COMMAND_CHOLESKY:
-        return run_cholesky(executor->pool, work->cholesky);
+        return cpu_cholesky(executor->pool, work->cholesky);
     case COMMAND_SOLVE:
         return cpu_solve(executor->pool, &work->solve);
     case COMMAND_LOGDET:

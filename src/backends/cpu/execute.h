@@ -15,10 +15,6 @@ typedef struct cpu_kernel {
     text sites;
 } cpu_kernel;
 
-typedef struct cpu_timer {
-    double marks[2];
-} cpu_timer;
-
 /* What one queue runs its commands with. */
 typedef struct cpu_executor {
     thread_pool *pool;

@@ -4,6 +4,8 @@
 #include "base/status.h"
 #include "hostmath/hostmath.h"
 
+#include <stdlib.h>
+
 ingot_status cpu_product(thread_pool *pool, const product_command *product) {
     hostmath host;
     TRY(hostmath_init(pool, &host));
@@ -11,7 +13,7 @@ ingot_status cpu_product(thread_pool *pool, const product_command *product) {
                             &product->c, product->lower_only);
 }
 
-ingot_status cpu_cholesky(thread_pool *pool, const cholesky_command *cholesky) {
+static ingot_status factor_with_status(thread_pool *pool, const cholesky_command *cholesky) {
     hostmath host;
     TRY(hostmath_init(pool, &host));
     const ingot_matrix *a = &cholesky->a;
@@ -22,6 +24,22 @@ ingot_status cpu_cholesky(thread_pool *pool, const cholesky_command *cholesky) {
     TRY(hostmath_cholesky(&host, a, &cholesky->factor, cholesky->status));
     hostmath_mark_failures(&cholesky->factor, cholesky->status);
     return INGOT_OK;
+}
+
+ingot_status cpu_cholesky(thread_pool *pool, cholesky_command cholesky) {
+    if (cholesky.status) {
+        return factor_with_status(pool, &cholesky);
+    }
+    cholesky.status = calloc((size_t)cholesky.factor.batch, sizeof *cholesky.status);
+    if (!cholesky.status) {
+        return FAIL_NO_MEMORY("the statuses of a Cholesky factorisation");
+    }
+    ingot_status status = factor_with_status(pool, &cholesky);
+    if (status == INGOT_OK) {
+        status = cholesky_failure(cholesky.status, cholesky.factor.batch);
+    }
+    free(cholesky.status);
+    return status;
 }
 
 ingot_status cpu_solve(thread_pool *pool, const solve_command *solve) {

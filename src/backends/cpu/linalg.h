@@ -6,10 +6,7 @@
 #include "runtime/linalg_command.h"
 
 ingot_status cpu_product(thread_pool *pool, const product_command *product);
-
-/* `status` is never NULL here. */
-ingot_status cpu_cholesky(thread_pool *pool, const cholesky_command *cholesky);
-
+ingot_status cpu_cholesky(thread_pool *pool, cholesky_command cholesky);
 ingot_status cpu_solve(thread_pool *pool, const solve_command *solve);
 ingot_status cpu_logdet(const logdet_command *logdet);
 
