@@ -31,9 +31,7 @@ def read_ratios(path: str) -> dict[str, list[float]]:
     ratios: dict[str, list[float]] = defaultdict(list)
     with open(path, newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
-            ratios[row["section"]].append(
-                float(row["peer_seconds"]) / float(row["seconds"])
-            )
+            ratios[row["section"]].append(float(row["peer_seconds"]) / float(row["seconds"]))
     return ratios
 
 
@@ -51,9 +49,7 @@ def draw(ratios: dict[str, list[float]]) -> list[str]:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 30}"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        text(
-            LEFT, 24, "start", "Speed over cuBLAS or cuSOLVER: a dot for each problem"
-        ),
+        text(LEFT, 24, "start", "Speed over cuBLAS or cuSOLVER: a dot for each problem"),
         text(WIDTH - 12, 24, "end", "mean"),
     ]
     for tick in TICKS:
@@ -63,9 +59,7 @@ def draw(ratios: dict[str, list[float]]) -> list[str]:
         parts.append(text(x, bottom + 18, "middle", f"{tick}x"))
     for index, (key, title) in enumerate(SECTIONS.items()):
         y = TOP + ROW * index + ROW // 2
-        dots = "".join(
-            f'<circle cx="{position(ratio)}" cy="{y}" r="4"/>' for ratio in ratios[key]
-        )
+        dots = "".join(f'<circle cx="{position(ratio)}" cy="{y}" r="4"/>' for ratio in ratios[key])
         parts.append(f'<g fill="#b4530a" fill-opacity="0.4">{dots}</g>')
         parts.append(text(LEFT - 12, y + 4, "end", title))
         mean = statistics.geometric_mean(ratios[key])

@@ -27,11 +27,10 @@ INGOT_API ingot_status ingot_import(ingot_queue *queue, const void *pointer, int
  * must exist whenever the queue is committed or waited for. Other devices have no streams.
  *
  * - A wait, a signal or a notification also awaits the program's earlier work in the stream.
- * Commands behind an ingot_await() go into the stream only when its event has come.
- * - A commit whose commands reach imported memory alone is just launches: it never blocks, it gives
- *   their failure itself, and it may be captured in a CUDA graph, which then runs for as long as
- * the device is open. A timer, a replay or a Cholesky factorisation with no status makes it an
- * ordinary commit.
+ * - Commands behind an ingot_await() go into the stream only when its event has come.
+ * - A commit whose commands reach imported memory alone is just launches. It gives their failure
+ *   itself, and may be captured in a CUDA graph, which can run for as long as the device is open.
+ *   A timer, a replay, a trace or a Cholesky factorisation with no status makes it an ordinary one.
  * - Destroying the queue, or closing a library while it exists, waits for the whole GPU. */
 INGOT_API ingot_status ingot_queue_create_on_stream(ingot_device *device, void *stream,
                                                     ingot_queue **queue);
