@@ -7,8 +7,10 @@ CTEST_FLAGS ?=
 BENCH ?=
 BENCH_FLAGS ?=
 FILES ?=
+PARTS ?=
+PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint format clean help
+.PHONY: all demo install deb wheel test test-package bench lint format clean help
 .NOTPARALLEL:
 
 # $(call build,TARGETS)
@@ -16,7 +18,19 @@ build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
 all:
 	@scripts/configure $(BUILD) build -- $(CMAKE_FLAGS)
-	@$(call build,ingot ingot_static ingot_command ingot_blas ingot_metal_compute)
+	@$(call build,ingot_installed)
+
+# The loader finds a new library in a system folder only once its cache is refreshed.
+install: all
+	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ] && command -v ldconfig >/dev/null; then ldconfig; fi
+
+deb: all
+	@scripts/install-packages deb
+	@cd $(BUILD) && cpack
+
+wheel: all
+	@scripts/make-wheel $(BUILD) $(BUILD)
 
 demo:
 	@scripts/configure $(BUILD) build -- $(CMAKE_FLAGS)
@@ -27,6 +41,10 @@ test:
 	@scripts/configure $(BUILD) build test -- $(CMAKE_FLAGS)
 	@$(call build,all)
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+test-package: all
+	@scripts/install-packages deb wheel package
+	@scripts/check-package $(BUILD) $(PARTS)
 
 bench:
 	@scripts/configure $(BUILD) build bench -- $(CMAKE_FLAGS)
@@ -47,7 +65,11 @@ clean:
 help:
 	@echo 'make          build the library and the ingot command in $(BUILD)/'
 	@echo 'make demo     run a Metal kernel and a Cholesky solve on the best device'
+	@echo 'make install  install into $(PREFIX); PREFIX=... names another place'
+	@echo 'make deb      write a Debian package to $(BUILD)/'
+	@echo 'make wheel    write the Python package to $(BUILD)/'
 	@echo 'make test     run the tests; CTEST_FLAGS="-R linalg" picks some'
+	@echo 'make test-package   test the packages, Python and the manual; PARTS=wheel picks some'
 	@echo 'make bench    run the benchmarks; BENCH=cuda BENCH_FLAGS=gemv picks some'
 	@echo 'make lint     run the linters; FILES=src/base picks some files'
 	@echo 'make format   format the code'

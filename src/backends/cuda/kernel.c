@@ -8,6 +8,7 @@
 typedef struct cuda_kernel {
     CUmodule module;
     CUfunction function;
+    int64_t variable_bytes; /* of those that are in dynamic shared memory */
     atomic_bool captured;
 } cuda_kernel;
 
@@ -27,6 +28,12 @@ static ingot_status assemble(const kernel_code *code, int64_t *max_threads, cuda
     TRY(CUDA_CALL(cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                   kernel->function));
     *max_threads = min_i64(*max_threads, threads);
+    if (code->static_threadgroup_bytes > INGOT_ABI_THREADGROUP_BYTES) {
+        kernel->variable_bytes = code->static_threadgroup_bytes;
+        TRY(CUDA_CALL(cuFuncSetAttribute, kernel->function,
+                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                      (int)kernel->variable_bytes));
+    }
     return INGOT_OK;
 }
 
@@ -90,6 +97,7 @@ ingot_status cuda_dispatch(const cuda_stream *stream, const dispatch_command *di
     const cuda_kernel *kernel = dispatch->kernel;
     ingot_abi_launch *grid = &dispatch->launch->grid;
     unsigned threads = grid->group_size[0] * grid->group_size[1] * grid->group_size[2];
+    unsigned shared_bytes = (unsigned)(kernel->variable_bytes + dispatch->threadgroup_bytes);
     void *arguments[] = {dispatch->launch};
     if (dispatch->indirect) {
         TRY_IN(fetch_grid(stream, dispatch), "kernel %s", dispatch->name);
@@ -104,7 +112,7 @@ ingot_status cuda_dispatch(const cuda_stream *stream, const dispatch_command *di
                 (unsigned)min_i64(grid->groups[axis] - grid->first_group[axis], MOST_BLOCKS[axis]);
         }
         TRY(CUDA_CALL(cuLaunchKernel, kernel->function, blocks[0], blocks[1], blocks[2], threads, 1,
-                      1, (unsigned)dispatch->threadgroup_bytes, stream->handle, arguments, NULL));
+                      1, shared_bytes, stream->handle, arguments, NULL));
     } while (next_part(grid));
     return INGOT_OK;
 }

@@ -1,0 +1,2 @@
+#!/bin/sh
+cp examples/scale.metal kernels.metal

@@ -1,0 +1,2 @@
+#!/bin/sh
+cc program.c -llapacke -llapack -lblas -o program

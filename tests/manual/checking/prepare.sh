@@ -1,0 +1,2 @@
+#!/bin/sh
+cc scale.c -Iinclude -Lbuild -lingot -o my_tests

@@ -1,0 +1,3 @@
+#!/bin/sh
+cp examples/scale.metal shaders.metal
+cp examples/scale.metal kernels.metal

@@ -1,0 +1,4 @@
+#include <metal_stdlib>
+
+/* SAMPLE: kernel void splat */
+/* SAMPLE: kernel void tally */
