@@ -65,6 +65,7 @@
 #define FP_ILOGBNAN INT_MIN
 
 #define FLT_DIG 6
+#define FLT_DECIMAL_DIG 9
 #define FLT_MANT_DIG 24
 #define FLT_MAX_10_EXP 38
 #define FLT_MAX_EXP 128
@@ -80,6 +81,7 @@
 #define NAN __builtin_nanf("")
 
 #define HALF_DIG 3
+#define HALF_DECIMAL_DIG 5
 #define HALF_MANT_DIG 11
 #define HALF_MAX_10_EXP 4
 #define HALF_MAX_EXP 16
@@ -93,6 +95,7 @@
 #define HUGE_VALH half(INFINITY)
 
 #define BFLT_DIG 2
+#define BFLT_DECIMAL_DIG 4
 #define BFLT_MANT_DIG 8
 #define BFLT_MAX_10_EXP 38
 #define BFLT_MAX_EXP 128

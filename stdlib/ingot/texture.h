@@ -187,6 +187,13 @@ struct sampling : Base {
                                                          position, offset, (0u + ... + layers));
     }
 
+    __INGOT_INLINE __pixel sample(metal::sampler how, __point position, Layers... layers,
+                                  metal::bias added, metal::min_lod_clamp least,
+                                  __offset offset = 0) const {
+        return sample(how, position, layers..., metal::level(greater(added.__value, least.__value)),
+                      offset);
+    }
+
     __INGOT_INLINE __pixel gather(metal::sampler how, __point position, Layers... layers,
                                   __offset offset = 0,
                                   metal::component channel = metal::component::x) const {

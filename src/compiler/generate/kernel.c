@@ -111,7 +111,17 @@ void write_kernel_numbers(writer *out, const kernel_syntax *kernel) {
     text_format(&out->code, ") " TYPE_SYMBOL "%d; }", number);
 }
 
+/* Each element of an array is a parameter of the reflection, named as in "layers[2]". */
+static bool is_later_element(const ingot_kernel_info *info, int64_t number) {
+    const char *bracket =
+        number < info->parameter_count ? strchr(info->parameters[number]->name, '[') : NULL;
+    return bracket && bracket[1] != '0';
+}
+
 static const char *binder_of(const parameter_syntax *syntax, const ingot_parameter_info *info) {
+    if (strchr(info->name, '[')) {
+        return "resources";
+    }
     if (info->kind == INGOT_PARAMETER_BUFFER) {
         bool is_constant = syntax->address_space && is(syntax->address_space, "constant");
         return is_constant ? "constant_buffer" : "device_buffer";
@@ -146,6 +156,9 @@ void write_wrapper(writer *out, const generated_kernel *wrapped) {
                     site->scope, site->number, i);
         if (!built_in) {
             text_format(&out->code, "%" PRId64, bound++);
+        }
+        while (is_later_element(wrapped->info, bound)) {
+            bound++;
         }
         text_add(&out->code, ")");
     }

@@ -10,11 +10,14 @@
 
 static const char *const kind_names[] = {"buffer", "threadgroup", "texture", "sampler"};
 
+enum { LONGEST_ARRAY = 128 };
+
 typedef struct parameter {
     const parameter_syntax *syntax;
     const token *at;
     ingot_parameter_kind kind;
     int64_t index;
+    int64_t elements; /* of an array of textures or samplers, which take an index each; else 0 */
     described_type type;
     text declaration;
     int64_t texture_type;
@@ -47,10 +50,25 @@ static void read_pointer(layouts *types, int32_t node, int64_t alignment, parame
                 self->reference ? '&' : '*');
 }
 
+/* The type of the elements, for an array of textures or samplers; otherwise the node itself. */
+static int32_t read_array(metadata *debug, int32_t node, parameter *self) {
+    if (!type_is_library(debug, node, "array<")) {
+        return node;
+    }
+    int32_t element =
+        type_strip(debug, node_link(debug, type_template_parameter(debug, node, 0), "type")).node;
+    if (!type_is_library(debug, element, "__texture<") &&
+        !type_is_library(debug, element, "sampler")) {
+        return node;
+    }
+    self->elements = type_argument(debug, node, 1);
+    return self->elements >= 1 && self->elements <= LONGEST_ARRAY ? element : node;
+}
+
 static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, int64_t alignment,
                               parameter *self) {
     metadata *debug = types->debug;
-    int32_t node = type_strip(debug, type).node;
+    int32_t node = read_array(debug, type_strip(debug, type).node, self);
     const token *space = self->syntax->address_space;
     const token *binding = self->syntax->binding;
     self->reference = node_has(debug, node, "tag", "DW_TAG_reference_type");
@@ -67,8 +85,8 @@ static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, 
         text_add(&self->declaration, "sampler");
     } else if (type_is_library(debug, node, "array<")) {
         unit_complain(parsed, self->at,
-                      "Ingot does not support arrays of textures or samplers as parameters; put "
-                      "them in a buffer");
+                      "an array that is passed by value holds 1 to %d textures or samplers",
+                      LONGEST_ARRAY);
         return INGOT_ERROR_UNSUPPORTED;
     } else if (node_has(debug, node, "tag", "DW_TAG_structure_type") && !binding &&
                !type_is_library(debug, node, "")) {
@@ -92,10 +110,12 @@ static ingot_status read_type(layouts *types, const unit *parsed, int32_t type, 
                : INGOT_OK;
 }
 
-static const parameter *holder_of(const parameter *all, int64_t count, ingot_parameter_kind kind,
+/* One that has an index which `self` would take, if it started from `index`. */
+static const parameter *holder_of(const parameter *all, int64_t count, const parameter *self,
                                   int64_t index) {
     for (int64_t i = 0; i < count; i++) {
-        if (all[i].kind == kind && all[i].index == index) {
+        if (all[i].kind == self->kind && all[i].index - max_i64(self->elements - 1, 0) <= index &&
+            index - max_i64(all[i].elements - 1, 0) <= all[i].index) {
             return &all[i];
         }
     }
@@ -107,29 +127,32 @@ static const parameter *holder_of(const parameter *all, int64_t count, ingot_par
 static ingot_status assign_indices(const unit *parsed, parameter *all, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         parameter *self = &all[i];
-        const parameter *other = holder_of(all, i, self->kind, self->index);
+        const parameter *other = holder_of(all, i, self, self->index);
         if (other && !(self->syntax->optional && other->syntax->optional)) {
             return FAIL_AT(parsed, self->at, "'%.*s' already has %s index %" PRId64,
                            other->at->length, other->at->start, kind_names[self->kind],
-                           self->index);
+                           max_i64(self->index, other->index));
         }
         for (int64_t index = 0; self->index == NO_INDEX; index++) {
-            self->index = holder_of(all, count, self->kind, index) ? NO_INDEX : index;
+            self->index = holder_of(all, count, self, index) ? NO_INDEX : index;
         }
     }
     return INGOT_OK;
 }
 
-static void write_parameter(const parameter *self, text *out) {
+static void write_parameter(const parameter *self, int64_t element, text *out) {
     text fields = {0};
     text name = {0};
     if (self->syntax->name) {
         text_append(&name, self->syntax->name->start, (size_t)self->syntax->name->length);
     }
+    if (self->elements > 0) {
+        text_format(&name, "[%" PRId64 "]", element);
+    }
     record_put_string(&fields, PARAMETER_NAME, text_string(&name));
     record_put_number(&fields, PARAMETER_KIND, self->kind);
     record_put_string(&fields, PARAMETER_DECLARATION, text_string(&self->declaration));
-    record_put_number(&fields, PARAMETER_INDEX, self->index);
+    record_put_number(&fields, PARAMETER_INDEX, self->index + element);
     record_put_number(&fields, PARAMETER_LAYOUT, self->type.number);
     record_put_number(&fields, PARAMETER_REFERENCE, self->reference);
     record_put_number(&fields, PARAMETER_WRITABLE, self->writable);
@@ -176,8 +199,8 @@ ingot_status reflect_parameters(layouts *types, const unit *parsed, const kernel
     ingot_status status = all ? read_all(types, parsed, kernel, numbers, all, &count)
                               : FAIL_NO_MEMORY("a kernel's parameters");
     for (int64_t i = 0; i < count; i++) {
-        if (status == INGOT_OK) {
-            write_parameter(&all[i], fields);
+        for (int64_t n = 0; status == INGOT_OK && n < max_i64(all[i].elements, 1); n++) {
+            write_parameter(&all[i], n, fields);
         }
         text_free(&all[i].declaration);
     }

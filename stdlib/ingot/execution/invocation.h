@@ -143,6 +143,11 @@ struct invocation {
         return metal::sampler::__from_slot(slot(parameter));
     }
 
+    /* An array of textures or of samplers is laid out as its elements' slots are. */
+    template <class T> __INGOT_INLINE __remove_cvref(T) resources(int first) const {
+        return *(const __remove_cvref(T) *)((const ulong *)(&launch + 1) + first);
+    }
+
 private:
     __INGOT_INLINE ulong slot(int parameter) const {
         return ((const ulong *)(&launch + 1))[parameter];

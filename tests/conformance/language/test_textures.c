@@ -158,43 +158,72 @@ static void atomics_on_pixels(void **state) {
     image_destroy(&greatest);
 }
 
+typedef struct addition {
+    image first, second, sum;
+} addition;
+
+static addition addition_create(void) {
+    ingot_texture_options bytes = {.format = INGOT_RGBA8_UNORM, .width = WIDTH, .height = HEIGHT};
+    ingot_texture_options floats = {.format = INGOT_RGBA32_FLOAT, .width = WIDTH, .height = HEIGHT};
+    return (addition){image_create(bytes, true), image_create(floats, true),
+                      image_create(floats, true)};
+}
+
+/* The sum is 1 more than that of the two. */
+static void check_and_destroy(addition all) {
+    for (int i = 0; i < WIDTH * HEIGHT * 4; i++) {
+        int x = i / 4 % WIDTH;
+        int y = i / 4 / WIDTH;
+        double expected =
+            1 + image_value(&all.first, x, y, 0, i % 4) + image_value(&all.second, x, y, 0, i % 4);
+        assert_true(fabs(image_value(&all.sum, x, y, 0, i % 4) - expected) < 1e-6);
+    }
+    image_destroy(&all.first);
+    image_destroy(&all.second);
+    image_destroy(&all.sum);
+}
+
 /* One id comes from the host, and one from a kernel. */
 static void textures_in_a_buffer(void **state) {
     (void)state;
-    ingot_texture_options options = {.format = INGOT_RGBA8_UNORM, .width = WIDTH, .height = HEIGHT};
-    image first = image_create(options, true);
-    options.format = INGOT_RGBA32_FLOAT;
-    image second = image_create(options, true);
-    image sum = image_create(options, true);
+    addition all = addition_create();
     struct {
         uint32_t count;
         uint64_t sources[3];
         uint64_t sum;
     } *layers = shared_alloc(sizeof *layers);
     layers->count = 3;
-    assert_ok(ingot_texture_id(first.texture, &layers->sources[0]));
-    assert_ok(ingot_texture_id(sum.texture, &layers->sum));
-    assert_ok(
-        ingot_dispatch(test_queue, kernel_from_file(path, "place_layer"), ingot_threads(1, 1, 1),
-                       INGOT_ARGS(ingot_buffer(layers), ingot_texture_argument(second.texture))));
+    assert_ok(ingot_texture_id(all.first.texture, &layers->sources[0]));
+    assert_ok(ingot_texture_id(all.sum.texture, &layers->sum));
+    assert_ok(ingot_dispatch(
+        test_queue, kernel_from_file(path, "place_layer"), ingot_threads(1, 1, 1),
+        INGOT_ARGS(ingot_buffer(layers), ingot_texture_argument(all.second.texture))));
     assert_ok(ingot_dispatch(
         test_queue, kernel_from_file(path, "add_layers"), ingot_threads(WIDTH, HEIGHT, 1),
-        INGOT_ARGS(ingot_buffer(layers), ingot_uses_texture(first.texture),
-                   ingot_uses_texture(second.texture), ingot_uses_texture(sum.texture))));
-    image_download(&sum);
+        INGOT_ARGS(ingot_buffer(layers), ingot_uses_texture(all.first.texture),
+                   ingot_uses_texture(all.second.texture), ingot_uses_texture(all.sum.texture))));
+    image_download(&all.sum);
     uint64_t id = 0;
-    assert_ok(ingot_texture_id(second.texture, &id));
+    assert_ok(ingot_texture_id(all.second.texture, &id));
     assert_int_equal(layers->sources[1], id);
-    for (int i = 0; i < WIDTH * HEIGHT * 4; i++) {
-        int x = i / 4 % WIDTH;
-        int y = i / 4 / WIDTH;
-        double expected =
-            1 + image_value(&first, x, y, 0, i % 4) + image_value(&second, x, y, 0, i % 4);
-        assert_true(fabs(image_value(&sum, x, y, 0, i % 4) - expected) < 1e-6);
-    }
-    image_destroy(&first);
-    image_destroy(&second);
-    image_destroy(&sum);
+    check_and_destroy(all);
+}
+
+static void arrays_of_textures_and_samplers(void **state) {
+    (void)state;
+    addition all = addition_create();
+    ingot_sampler_options by_pixel = {.size = sizeof by_pixel, .pixel_coordinates = true};
+    ingot_sampler_options normalised = {.size = sizeof normalised};
+    assert_ok(ingot_dispatch(
+        test_queue, kernel_from_file(path, "add_arrays"), ingot_threads(WIDTH, HEIGHT, 1),
+        INGOT_ARGS(ingot_at(0, ingot_texture_argument(all.first.texture)),
+                   ingot_named("sources[1]", ingot_texture_argument(all.second.texture)),
+                   ingot_at(2, ingot_texture_argument(all.sum.texture)),
+                   ingot_at(0, ingot_sampler_argument(&by_pixel)),
+                   ingot_at(1, ingot_sampler_argument(&normalised)),
+                   ingot_at(0, INGOT_VALUE(2U)))));
+    image_download(&all.sum);
+    check_and_destroy(all);
 }
 
 static void impossible_shapes_are_refused(void **state) {
@@ -230,6 +259,7 @@ int main(void) {
         cmocka_unit_test(every_type),
         cmocka_unit_test(atomics_on_pixels),
         cmocka_unit_test(textures_in_a_buffer),
+        cmocka_unit_test(arrays_of_textures_and_samplers),
         cmocka_unit_test(impossible_shapes_are_refused),
     };
     return RUN_ON_DEVICE(tests);

@@ -75,3 +75,17 @@ kernel void add_layers(constant layers &all, uint2 at [[thread_position_in_grid]
     }
     all.sum.write(total, at);
 }
+
+/* `sum` takes the first index after the array's. */
+kernel void add_arrays(array<texture2d<float>, 2> sources [[texture(0)]], array<sampler, 2> ways,
+                       texture2d<float, access::write> sum, constant uint &count,
+                       uint2 at [[thread_position_in_grid]]) {
+    assert(count <= sources.size());
+    float2 centre = float2(at) + 0.5;
+    float2 points[] = {centre, centre / float2(sum.get_width(), sum.get_height())};
+    float4 total = 1;
+    for (uint i = 0; i < count; i++) {
+        total += sources[i].sample(ways[i], points[i], bias(0), min_lod_clamp(0));
+    }
+    sum.write(total, at);
+}
