@@ -52,11 +52,11 @@ static int declared_name(const text *code, const char *call, const char **name) 
         return 0;
     }
     const char *end = call - strlen(" = ");
-    const char *start = end;
-    while (start > code->data && start[-1] != '&') {
+    ptrdiff_t start = end - code->data;
+    while (start > 0 && code->data[start - 1] != '&') {
         start--;
     }
-    *name = start > code->data ? start : end;
+    *name = start > 0 ? code->data + start : end;
     return (int)(end - *name);
 }
 
