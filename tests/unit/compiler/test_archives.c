@@ -111,6 +111,40 @@ static void a_new_archive_holds_the_chosen_kernels(void **state) {
     ingot_library_close(library);
 }
 
+/* Kernels with the same constants share one reading of the source, and nothing else. */
+static void kernels_that_are_compiled_together_stay_apart(void **state) {
+    (void)state;
+    set_clang_present(true);
+    const char *source = "many.metal";
+    write_file(source, "constant int bias [[function_constant(0)]];\n"
+                       "constant int table[] = {5, 6, 7};\n"
+                       "template <int N> kernel void each(device int *x) {\n"
+                       "    threadgroup int kept[4 * N];\n"
+                       "    kept[x[0]] = table[x[0] + N % 3];\n"
+                       "    x[0] = N == 1 ? kept[0] + bias : kept[0];\n"
+                       "}\n"
+                       "template [[host_name(\"one\")]] kernel decltype(each<1>) each<1>;\n"
+                       "template [[host_name(\"two\")]] kernel decltype(each<2>) each<2>;\n"
+                       "template [[host_name(\"three\")]] kernel decltype(each<3>) each<3>;\n");
+    ingot_compile_options options = {.size = sizeof options, .targets = INGOT_TARGET_CUDA};
+    clang_runs();
+    assert_ok(ingot_compile(&source, 1, &options, "many.ingot"));
+    /* Two to open it, one for the constants and one for the code; then two for each kernel. */
+    assert_int_equal(clang_runs(), 4 + (2 * 3));
+    options.targets = INGOT_TARGET_CPU;
+    assert_ok(ingot_compile(&source, 1, &options, "many.ingot"));
+    set_clang_present(false);
+    ingot_library *library = open_file("many.ingot", NULL);
+    ingot_kernel *kernel = NULL;
+    assert_refused(ingot_kernel_get(library, "one", NULL, &kernel), INGOT_ERROR_ARGUMENT, "bias");
+    assert_ints(run_thread(library, "one", INGOT_CONSTANTS(ingot_at(0, INGOT_VALUE(10)))), 16);
+    assert_ints(run_thread(library, "two", NULL), 7);
+    assert_ints(run_thread(library, "three", NULL), 5);
+    assert_ok(ingot_kernel_get(library, "two", NULL, &kernel));
+    assert_int_equal(ingot_kernel_get_limits(kernel)->static_threadgroup_bytes, 32);
+    ingot_library_close(library);
+}
+
 static void a_failure_leaves_the_output_as_it_was(void **state) {
     (void)state;
     set_clang_present(true);
@@ -234,6 +268,7 @@ int main(void) {
         cmocka_unit_test(the_first_release_s_archive_runs_without_clang),
         cmocka_unit_test(an_archive_s_constants_are_compiled_in_where_there_is_clang),
         cmocka_unit_test(a_new_archive_holds_the_chosen_kernels),
+        cmocka_unit_test(kernels_that_are_compiled_together_stay_apart),
         cmocka_unit_test(a_failure_leaves_the_output_as_it_was),
         cmocka_unit_test(any_damage_is_reported),
         cmocka_unit_test(unknown_records_are_passed_over_and_unknown_code_is_not_run),
