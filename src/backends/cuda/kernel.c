@@ -4,6 +4,7 @@
 #include "runtime/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct cuda_kernel {
     CUmodule module;
@@ -14,17 +15,57 @@ typedef struct cuda_kernel {
 
 static const int64_t MOST_BLOCKS[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
 
-static ingot_status assemble(const kernel_code *code, int64_t *max_threads, cuda_kernel *kernel) {
+static ingot_status load_ptx(const char *ptx, cuda_kernel *kernel) {
     char log[2048] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(uintptr_t)sizeof log};
-    ingot_status status = CUDA_CALL(cuModuleLoadDataEx, &kernel->module, code->image.data,
-                                    COUNT_OF(options), options, values);
+    ingot_status status =
+        CUDA_CALL(cuModuleLoadDataEx, &kernel->module, ptx, COUNT_OF(options), options, values);
     if (status != INGOT_OK) {
         return FAIL(status, "%s%s%s", ingot_error_message(), *log ? "\n" : "", log);
     }
+    return CUDA_CALL(cuModuleGetFunction, &kernel->function, kernel->module, INGOT_ABI_ENTRY);
+}
+
+static int attribute_of(const cuda_kernel *kernel, CUfunction_attribute which) {
+    int value = 0;
+    cuda.cuFuncGetAttribute(&value, which, kernel->function);
+    return value;
+}
+
+/* The PTX asks only that one block fit a multiprocessor, so a kernel may take a few registers too
+ * many for a second. It is then assembled again for two, and that is kept unless it spills. */
+static void fit_second_block(const text *ptx, int64_t threads, cuda_kernel *kernel) {
+    enum { REGISTERS = 65536 };
+    static const char directive[] = ".minnctapersm 1";
+    int64_t budget = REGISTERS / 2 / threads;
+    int64_t excess = attribute_of(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS) - budget;
+    if (threads == INGOT_ABI_MAX_THREADS || excess <= 0 || excess > budget / 8) {
+        return;
+    }
+    text changed = {0};
+    cuda_kernel tighter = {0};
+    text_add(&changed, text_string(ptx));
+    char *found = changed.data ? strstr(changed.data, directive) : NULL;
+    if (found) {
+        found[strlen(directive) - 1] = '2';
+    }
+    if (found && load_ptx(changed.data, &tighter) == INGOT_OK &&
+        attribute_of(&tighter, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES) <=
+            attribute_of(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)) {
+        cuda.cuModuleUnload(kernel->module);
+        kernel->module = tighter.module;
+        kernel->function = tighter.function;
+    } else if (tighter.module) {
+        cuda.cuModuleUnload(tighter.module);
+    }
+    text_free(&changed);
+}
+
+static ingot_status assemble(const kernel_code *code, int64_t *max_threads, cuda_kernel *kernel) {
     int threads = 0;
-    TRY(CUDA_CALL(cuModuleGetFunction, &kernel->function, kernel->module, INGOT_ABI_ENTRY));
+    TRY(load_ptx(code->image.data, kernel));
+    fit_second_block(&code->image, *max_threads, kernel);
     TRY(CUDA_CALL(cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                   kernel->function));
     *max_threads = min_i64(*max_threads, threads);

@@ -7,7 +7,7 @@
 /* The back end's functions of these names. */
 ingot_status cuda_load_kernel(void *device, const kernel_code *code, int64_t *max_threads,
                               void **loaded);
-void cuda_unload_kernel(void *device, void *loaded);
+void cuda_unload_kernel(void *native, void *loaded);
 
 /* The context is current, and the slots of the values are filled in. */
 ingot_status cuda_dispatch(const cuda_stream *stream, const dispatch_command *dispatch);

@@ -1,6 +1,9 @@
 /* Threadgroup memory, barriers, and the limits of a group. */
 #include "support/device.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define SOURCE "tests/conformance/execution/threadgroup.metal"
 
 static ingot_grid one_group(int64_t threads) {
@@ -22,6 +25,27 @@ static void a_group_has_1024_threads_and_32_kilobytes(void **state) {
     assert_ok(ingot_wait(test_queue));
     for (uint32_t at = 0; at < THREADS * GROUPS; at++) {
         assert_int_equal(sums[at], 60 * (at ^ (THREADS - 1)));
+    }
+}
+
+static void variables_alone_may_take_64_kilobytes(void **state) {
+    (void)state;
+    enum { THREADS = 256, GROUPS = 5 };
+    const char *device = getenv("INGOT_DEVICE");
+    if (device && strncmp(device, "metal", strlen("metal")) == 0) {
+        print_message("Apple's GPUs have only 32 KB\n");
+        skip();
+    }
+    ingot_kernel *kernel = kernel_from_file(SOURCE, "overfill_memory");
+    assert_int_equal(ingot_kernel_get_limits(kernel)->static_threadgroup_bytes, 65536);
+    assert_int_equal(ingot_kernel_get_limits(kernel)->max_threadgroup_bytes, 65536);
+    uint32_t *sums = shared_alloc(sizeof *sums * THREADS * GROUPS);
+    assert_ok(ingot_dispatch(test_queue, kernel,
+                             ingot_group_size(ingot_groups(GROUPS, 1, 1), THREADS, 1, 1),
+                             INGOT_ARGS(ingot_buffer(sums))));
+    assert_ok(ingot_wait(test_queue));
+    for (uint32_t at = 0; at < THREADS * GROUPS; at++) {
+        assert_int_equal(sums[at], ((63 * 64 / 2) + 64) * (at ^ (THREADS - 1)));
     }
 }
 
@@ -124,8 +148,8 @@ static void what_cannot_run_is_refused_with_its_cause(void **state) {
     ingot_kernel *kernel = NULL;
     assert_ok(
         ingot_library_open(test_device, "tests/conformance/execution/refused.msl", NULL, &library));
-    assert_refused(ingot_kernel_get(library, "too_much", NULL, &kernel), INGOT_ERROR_LIMIT, "32769",
-                   "32768");
+    assert_refused(ingot_kernel_get(library, "too_much", NULL, &kernel), INGOT_ERROR_LIMIT, "65537",
+                   "65536");
     assert_refused(ingot_kernel_get(library, "recurse", NULL, &kernel), INGOT_ERROR_COMPILE,
                    "recursive_sum", "is recursive");
     assert_refused(ingot_kernel_get(library, "call_nothing", NULL, &kernel), INGOT_ERROR_COMPILE,
@@ -156,6 +180,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lanes_that_plainly_meet_in_memory_run_in_step),
         cmocka_unit_test(a_group_has_1024_threads_and_32_kilobytes),
+        cmocka_unit_test(variables_alone_may_take_64_kilobytes),
         cmocka_unit_test(a_barrier_does_not_wait_for_threads_that_have_left),
         cmocka_unit_test(a_thread_keeps_its_values_across_barriers),
         cmocka_unit_test(a_kernel_that_wants_many_registers_still_takes_1024_threads),

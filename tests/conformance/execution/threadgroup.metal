@@ -20,6 +20,21 @@ kernel void fill_memory(device uint *sums, threadgroup uint *first [[threadgroup
                first[other] + four.x + four.y + four.z + four.w;
 }
 
+kernel void overfill_memory(device uint *sums, uint at [[thread_position_in_grid]],
+                            uint index [[thread_index_in_threadgroup]]) {
+    threadgroup uint rows[63][256];
+    threadgroup uint last[256];
+    for (uint row = 0; row < 63; row++) {
+        rows[row][index] = (row + 1) * at;
+    }
+    last[index] = 64 * at;
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    sums[at] = last[255 - index];
+    for (uint row = 0; row < 63; row++) {
+        sums[at] += rows[row][255 - index];
+    }
+}
+
 /* Half of the threads leave before each barrier. */
 kernel void sum_and_leave(device const uint *values, device uint *sums,
                           uint2 at [[thread_position_in_grid]], uint2 threads [[threads_per_grid]],
