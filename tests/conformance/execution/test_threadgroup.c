@@ -1,9 +1,6 @@
 /* Threadgroup memory, barriers, and the limits of a group. */
 #include "support/device.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define SOURCE "tests/conformance/execution/threadgroup.metal"
 
 static ingot_grid one_group(int64_t threads) {
@@ -31,8 +28,7 @@ static void a_group_has_1024_threads_and_32_kilobytes(void **state) {
 static void variables_alone_may_take_64_kilobytes(void **state) {
     (void)state;
     enum { THREADS = 256, GROUPS = 5 };
-    const char *device = getenv("INGOT_DEVICE");
-    if (device && strncmp(device, "metal", strlen("metal")) == 0) {
+    if (test_device_is_metal()) {
         print_message("Apple's GPUs have only 32 KB\n");
         skip();
     }
