@@ -7,10 +7,10 @@ enum { READER_KIND, READER_SOURCE, READER_STREAM, READER_HANDLE };
 enum { READ_NOTHING, READ_NUMBER, READ_NUMPY, READ_CUPY, READ_EXCHANGE, READ_CAPSULE };
 enum { LEGACY_STREAM = 1 };
 
-#define ATTRIBUTES(X)                                                                     \
-    X(data)                                                                               \
-    X(device_id) X(dtype) X(flags) X(itemsize) X(kind) X(name) X(ptr) X(shape) X(strides) \
-        X(writeable)
+#define ATTRIBUTES(X) \
+    X(data)           \
+    X(device_id)      \
+    X(dtype) X(flags) X(itemsize) X(kind) X(name) X(ptr) X(shape) X(strides) X(writeable)
 #define MEMBER(name) PyObject *name;
 static struct {
     ATTRIBUTES(MEMBER)

@@ -9,6 +9,27 @@ enum { MOST_IDLE_QUEUES = 160, PER_THREAD_STREAM = 2 };
 PyTypeObject *device_type;
 PyTypeObject *memory_type;
 
+static unsigned forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+bool device_is_inherited(const device_object *self) {
+    return self->device && !self->is_cpu && self->forks != forks;
+}
+
+static bool check_process(const device_object *self) {
+    return !device_is_inherited(self) ||
+           check_with(INGOT_ERROR_DEVICE,
+                      "a forked child cannot use a GPU that its parent has opened: "
+                      "use the spawn start method, or device=\"cpu\"");
+}
+
 static bool serves(const pooled_queue *pooled, stream on) {
     return pooled->on.exists == on.exists && pooled->on.handle == on.handle &&
            ((uintptr_t)on.handle != PER_THREAD_STREAM ||
@@ -16,6 +37,9 @@ static bool serves(const pooled_queue *pooled, stream on) {
 }
 
 pooled_queue *device_take_queue(device_object *self, stream on) {
+    if (!check_process(self)) {
+        return NULL;
+    }
     for (pooled_queue **link = &self->idle; *link; link = &(*link)->next) {
         pooled_queue *pooled = *link;
         if (serves(pooled, on)) {
@@ -120,6 +144,9 @@ static PyObject *device_new(PyTypeObject *type, PyObject *arguments, PyObject *k
                                     .check = checked ? &checking : NULL};
     device_object *self = suppressions ? object_new(type) : NULL;
     if (self) {
+        static pthread_once_t watching = PTHREAD_ONCE_INIT;
+        pthread_once(&watching, watch_forks);
+        self->forks = forks;
         pthread_mutex_init(&self->wrapping, NULL);
         PyThreadState *thread = PyEval_SaveThread();
         if (!resume(thread, open_device(self, name, &options))) {
@@ -131,9 +158,11 @@ static PyObject *device_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 }
 
 static void device_free(device_object *self) {
-    destroy_queues(self->idle);
-    ingot_device_close(self->device);
-    pthread_mutex_destroy(&self->wrapping);
+    if (!device_is_inherited(self)) {
+        destroy_queues(self->idle);
+        ingot_device_close(self->device);
+        pthread_mutex_destroy(&self->wrapping);
+    }
     object_free(self);
 }
 
@@ -180,7 +209,8 @@ static PyObject *memory_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     device_object *owner = NULL;
     long long bytes = 0;
     int shared = 0;
-    if (!PyArg_ParseTuple(arguments, "O!Lp", device_type, &owner, &bytes, &shared)) {
+    if (!PyArg_ParseTuple(arguments, "O!Lp", device_type, &owner, &bytes, &shared) ||
+        !check_process(owner)) {
         return NULL;
     }
     memory_object *self = object_new(type);
@@ -196,7 +226,9 @@ static PyObject *memory_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 }
 
 static void memory_free(memory_object *self) {
-    ingot_free(self->owner->device, self->pointer);
+    if (!device_is_inherited(self->owner)) {
+        ingot_free(self->owner->device, self->pointer);
+    }
     Py_DECREF(self->owner);
     object_free(self);
 }

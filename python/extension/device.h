@@ -16,6 +16,7 @@ typedef struct pooled_queue {
 typedef struct device_object {
     PyObject base;
     ingot_device *device;
+    unsigned forks; /* that had led to the process which opened it */
     bool is_cpu;
     int gpu;                  /* CUDA's number for it, or NO_GPU */
     void *empty;              /* an allocation of no bytes, which stands for every empty array */
@@ -33,6 +34,10 @@ extern PyType_Spec device_spec;
 extern PyType_Spec memory_spec;
 extern PyTypeObject *device_type;
 extern PyTypeObject *memory_type;
+
+/* Whether it is a GPU that a parent process opened. Its memory and threads are still the parent's,
+ * so nothing of it may be used, or even freed. */
+bool device_is_inherited(const device_object *self);
 
 /* A queue for the caller alone, on that stream if it is one. */
 pooled_queue *device_take_queue(device_object *self, stream on);

@@ -40,9 +40,11 @@ static PyObject *library_new(PyTypeObject *type, PyObject *arguments, PyObject *
 }
 
 static void library_free(library_object *self) {
-    PyThreadState *thread = PyEval_SaveThread();
-    ingot_library_close(self->library);
-    PyEval_RestoreThread(thread);
+    if (!device_is_inherited(self->owner)) {
+        PyThreadState *thread = PyEval_SaveThread();
+        ingot_library_close(self->library);
+        PyEval_RestoreThread(thread);
+    }
     Py_DECREF(self->owner);
     object_free(self);
 }

@@ -50,7 +50,9 @@ static PyObject *texture_new(PyTypeObject *type, PyObject *arguments, PyObject *
 }
 
 static void texture_free(texture_object *self) {
-    ingot_texture_destroy(self->texture);
+    if (!device_is_inherited(self->owner)) {
+        ingot_texture_destroy(self->texture);
+    }
     Py_DECREF(self->owner);
     object_free(self);
 }

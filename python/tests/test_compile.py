@@ -89,6 +89,26 @@ def test_a_checked_run_holds_a_kernel_to_its_slice():
     assert lenient.findings() == []
 
 
+FORKS = """
+import os, sys, numpy, ingot
+x = ingot.zeros((500, 500))
+x[:] = 1
+ingot.matmul(x, x)
+if os.fork() == 0:
+    try:
+        ingot.matmul([1.0], [1.0])
+    except ingot.DeviceError as error:
+        print(error)
+    sys.exit()
+assert os.wait()[1] == 0 and ingot.matmul(x, x)[7, 7] == 500
+"""
+
+
+def test_a_forked_child_leaves_its_parents_device_alone():
+    said = subprocess.check_output([sys.executable, "-c", FORKS], text=True, timeout=60)
+    assert ("forked child" in said) == (ingot.Device().name != "cpu")
+
+
 def square_in_a_child(order):
     return ingot.matmul(np.ones((order, order)), np.ones((order, order)), device="cpu")[0, 0]
 

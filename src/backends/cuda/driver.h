@@ -20,6 +20,7 @@
     X(cuDevicePrimaryCtxRelease)                   \
     X(cuCtxPushCurrent)                            \
     X(cuCtxPopCurrent)                             \
+    X(cuCtxGetCurrent)                             \
     X(cuCtxSynchronize)                            \
     X(cuCtxGetStreamPriorityRange)                 \
     X(cuMemGetInfo)                                \

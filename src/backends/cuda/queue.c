@@ -198,6 +198,12 @@ static ingot_status launch_detached(cuda_queue *queue, const command *commands) 
 
 ingot_status cuda_launch_detached(void *native, const command *commands) {
     cuda_queue *queue = native;
+    /* A program that works in a stream mostly has its context current. */
+    CUcontext current = NULL;
+    if (cuda.cuCtxGetCurrent(&current) == CUDA_SUCCESS &&
+        current == queue->stream.device->context) {
+        return launch_detached(queue, commands);
+    }
     cuda_enter(queue->stream.device);
     return cuda_leave(launch_detached(queue, commands));
 }
