@@ -10,11 +10,21 @@ enum { LEGACY_STREAM = 1 };
 #define ATTRIBUTES(X) \
     X(data)           \
     X(device_id)      \
-    X(dtype) X(flags) X(itemsize) X(kind) X(name) X(ptr) X(shape) X(strides) X(writeable)
+    X(dtype)          \
+    X(flags)          \
+    X(itemsize)       \
+    X(kind)           \
+    X(name)           \
+    X(ptr)            \
+    X(shape)          \
+    X(size)           \
+    X(strides)        \
+    X(writeable)
 #define MEMBER(name) PyObject *name;
 static struct {
     ATTRIBUTES(MEMBER)
     PyObject *array_struct;
+    PyObject *c_contiguous;
 } names;
 
 static PyObject *reader_for;
@@ -24,6 +34,7 @@ bool array_start(PyObject *find_reader) {
 #define INTERN(name) names.name = PyUnicode_InternFromString(#name);
     ATTRIBUTES(INTERN)
     names.array_struct = PyUnicode_InternFromString("__array_struct__");
+    names.c_contiguous = PyUnicode_InternFromString("_c_contiguous");
     reader_for = find_reader;
     readers = PyDict_New();
     return !PyErr_Occurred();
@@ -110,7 +121,7 @@ static PyObject *inner_attribute(PyObject *object, PyObject *first, PyObject *se
 
 static bool integer_attribute(PyObject *object, PyObject *name, int64_t *value) {
     PyObject *number = PyObject_GetAttr(object, name);
-    *value = number ? PyLong_AsLongLong(number) : -1;
+    *value = number ? PyLong_AsLong(number) : -1;
     Py_XDECREF(number);
     return *value != -1 || !PyErr_Occurred();
 }
@@ -163,25 +174,67 @@ static bool read_tuple(PyObject *object, PyObject *name, array *read, int64_t *v
     return ok && !PyErr_Occurred();
 }
 
+/* A loop's arrays mostly have one type, so the latest is remembered. The GIL guards it. */
+static bool read_cupy_type(PyObject *object, array *read) {
+    static struct {
+        PyObject *dtype;
+        ingot_type type;
+        int64_t item_bytes;
+    } latest;
+    PyObject *dtype = PyObject_GetAttr(object, names.dtype);
+    if (dtype && dtype == latest.dtype) {
+        read->type = latest.type;
+        read->item_bytes = latest.item_bytes;
+        Py_DECREF(dtype);
+        return true;
+    }
+    PyObject *kind = dtype && integer_attribute(dtype, names.itemsize, &read->item_bytes)
+                         ? PyObject_GetAttr(dtype, names.kind)
+                         : NULL;
+    read->type = kind ? type_of_kind(PyUnicode_ReadChar(kind, 0), read->item_bytes) : INGOT_NO_TYPE;
+    bool ok = kind && notice_bfloat(object, read);
+    PyObject *unwanted = ok ? latest.dtype : dtype;
+    if (ok) {
+        latest.dtype = dtype;
+        latest.type = read->type;
+        latest.item_bytes = read->item_bytes;
+    }
+    Py_XDECREF(unwanted);
+    Py_XDECREF(kind);
+    return ok;
+}
+
+/* CuPy builds its shape, its strides and its flags anew each time. The attribute behind the flags
+ * is not public, so it may be missing. */
+static bool read_cupy_axes(PyObject *object, array *read) {
+    PyObject *flag = read->may_flatten ? PyObject_GetAttr(object, names.c_contiguous) : NULL;
+    bool flattens = flag == Py_True;
+    if (!flag) {
+        PyErr_Clear();
+    }
+    Py_XDECREF(flag);
+    if (flattens) {
+        read->rank = 1;
+        read->strides[0] = read->item_bytes;
+        return integer_attribute(object, names.size, read->shape);
+    }
+    return read_tuple(object, names.shape, read, read->shape) &&
+           read_tuple(object, names.strides, read, read->strides);
+}
+
 /* CuPy's DLPack export asks the driver about the pointer, which its attributes do not. */
 static bool read_cupy(PyObject *object, array *read) {
     int64_t address = 0;
     int64_t gpu = 0;
     read->keep = PyObject_GetAttr(object, names.data);
     if (!read->keep || !integer_attribute(read->keep, names.ptr, &address) ||
-        !integer_attribute(read->keep, names.device_id, &gpu) ||
-        !integer_attribute(object, names.itemsize, &read->item_bytes) ||
-        !read_tuple(object, names.shape, read, read->shape) ||
-        !read_tuple(object, names.strides, read, read->strides)) {
+        !integer_attribute(read->keep, names.device_id, &gpu)) {
         return false;
     }
     read->memory.data = (char *)(uintptr_t)address;
     /* An array with no memory may have no device. */
     read->memory.gpu = gpu < 0 ? 0 : (int)gpu;
-    PyObject *kind = inner_attribute(object, names.dtype, names.kind);
-    read->type = type_of_kind(kind ? (long)PyUnicode_ReadChar(kind, 0) : 0, read->item_bytes);
-    Py_XDECREF(kind);
-    return kind && notice_bfloat(object, read);
+    return read_cupy_type(object, read) && read_cupy_axes(object, read);
 }
 
 static bool read_tensor(const dlpack_tensor *tensor, array *read) {
@@ -262,7 +315,7 @@ static bool read_capsule(PyObject *object, array *read) {
     return read_tensor(&given->tensor, read);
 }
 
-bool array_read(PyObject *object, array *read) {
+bool array_read(PyObject *object, bool may_flatten, array *read) {
     static bool (*const methods[])(PyObject *, array *) = {[READ_NUMPY] = read_numpy,
                                                            [READ_CUPY] = read_cupy,
                                                            [READ_EXCHANGE] = read_exchange,
@@ -270,6 +323,7 @@ bool array_read(PyObject *object, array *read) {
     read->memory = (span){.gpu = NO_GPU, .reader = reader_of(object)};
     read->keep = NULL;
     read->read_only = false;
+    read->may_flatten = may_flatten;
     if (!read->memory.reader) {
         return false;
     }

@@ -23,7 +23,8 @@ typedef struct array {
     ingot_type type; /* INGOT_NO_TYPE if Ingot has none for it */
     int64_t item_bytes;
     bool read_only;
-    bool contiguous; /* row-major, with no gaps */
+    bool contiguous;  /* row-major, with no gaps */
+    bool may_flatten; /* a contiguous one may have been read as one axis */
     int rank;
     int64_t shape[MOST_AXES];
     int64_t strides[MOST_AXES]; /* in bytes */
@@ -40,7 +41,7 @@ typedef struct stream {
 bool array_start(PyObject *find_reader);
 
 /* Leaves `keep` NULL if the object is no array. */
-bool array_read(PyObject *object, array *read);
+bool array_read(PyObject *object, bool may_flatten, array *read);
 
 /* Whether what array_read() was given is a real number, of Python's or NumPy's. */
 bool array_was_number(const array *read);

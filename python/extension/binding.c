@@ -118,7 +118,7 @@ bool binding_fill(binding *self, const ingot_parameter_info *parameter, PyObject
                   int64_t number) {
     if (parameter->kind == INGOT_PARAMETER_BUFFER) {
         array read;
-        if (!array_read(self->given, &read)) {
+        if (!array_read(self->given, true, &read)) {
             return false;
         }
         if (!read.keep && array_was_number(&read) && try_number(self, parameter)) {

@@ -10,7 +10,7 @@ static array *described_by(PyObject *self) {
 static PyObject *view_of(PyObject *unused, PyObject *object) {
     (void)unused;
     PyObject *self = object_new(view_type);
-    if (self && !array_read(object, described_by(self))) {
+    if (self && !array_read(object, false, described_by(self))) {
         Py_CLEAR(self);
     }
     if (self && !described_by(self)->keep) {

@@ -103,6 +103,14 @@ def test_a_kernel_works_in_place_on_views(lib, anywhere):
         lib.saxpy(anywhere.put(np.zeros(3)), whole, 2.0)
 
 
+def test_a_kernel_counts_the_elements_of_every_axis(lib, anywhere):
+    y, x = anywhere.put(np.zeros((4, 3, 5), np.float32)), anywhere.put(floats(30).reshape(2, 15))
+    lib.saxpy(y[1:3], x, 1.0)
+    assert_array_equal(anywhere.get(y).ravel(), np.pad(floats(30), 15))
+    with pytest.raises(ValueError, match="not C-contiguous"):
+        lib.saxpy(x.T, y, 1.0)
+
+
 def test_linear_algebra_gives_the_librarys_own_arrays(anywhere):
     random = np.random.default_rng(1)
     root, b = random.standard_normal((2, 3, 40, 40)), random.standard_normal((40, 9))
