@@ -1,7 +1,7 @@
-"""The cost of a call from Python on a GPU's arrays, beside CuPy's RawKernel and the libraries' matmul.
+"""The cost of a call from Python on a GPU's arrays, beside CuPy's RawKernel and matmul.
 
-The work is too small to matter. A sample is a run of calls and then a wait for the GPU, so it counts
-the slower of the host and the device. The sides take turns, and the median sample counts.
+The work is too small to matter. A sample is a run of calls and then a wait for the GPU, so it
+counts the slower of the host and the device. The sides take turns, and the median sample counts.
 """
 
 import argparse

@@ -54,7 +54,7 @@ def _scalar_offsets(dtype: np.dtype[Any], start: int = 0) -> list[tuple[int, str
 
 
 def _check_record(dtype: np.dtype[Any], layout: Layout) -> None:
-    """The array may name the padding too, but must have each of the kernel's fields in its place."""
+    """The array may name the padding too, but must have the kernel's fields in their places."""
     wanted = layout.dtype
     if dtype == wanted:
         return
@@ -132,8 +132,8 @@ def _adapt_buffer(parameter: Parameter, value: Any) -> View | bytes:
         _adapt_array(parameter, value, view)
         if not view.contiguous:
             raise ValueError(
-                "the array is not C-contiguous, and a kernel sees only its address: copy it, or pass"
-                " ingot.raw(array) to a kernel that takes its strides"
+                "the array is not C-contiguous, and a kernel sees only its address: copy it, or"
+                " pass ingot.raw(array) to a kernel that takes its strides"
             )
         _check_size(view, layout)
         return view

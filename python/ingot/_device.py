@@ -58,7 +58,7 @@ class Finding:
 def _read_finding(entry: dict[str, Any]) -> Finding:
     steps = tuple(
         FindingStep(
-            *(step[key] for key in ("action", "file", "line", "text")),
+            **{key: step[key] for key in ("action", "file", "line", "text")},
             thread=tuple(step["thread"]),
             group=tuple(step["group"]),
         )

@@ -3,7 +3,6 @@
 None but NumPy is imported here. One whose array has arrived is loaded already.
 """
 
-import functools
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -35,7 +34,6 @@ class Reader(NamedTuple):
     handle: str = ""  # the attribute of such a stream that holds its cudaStream_t
 
 
-@functools.cache
 def _is_from(cls: type, module: str, name: str) -> bool:
     base = getattr(sys.modules.get(module), name, None)
     return base is not None and issubclass(cls, base)

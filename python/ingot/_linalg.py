@@ -1,4 +1,4 @@
-"""Dense linear algebra with NumPy's shapes: the last two axes are a matrix's, and the rest broadcast.
+"""Linear algebra with NumPy's shapes: the last two axes are a matrix's, and the rest broadcast.
 
 A result is an array of its inputs' library, on their device. Host arrays are converted as NumPy
 would convert them. GPU arrays never are.
@@ -230,7 +230,7 @@ def cholesky(
     precision: Precision = "default",
     device: Device | str | None = None,
 ) -> Any:
-    """The L of `a = L @ L.T`, or the U of `a = U.T @ U`. As in NumPy, only that triangle is read."""
+    """The L of `a = L @ L.T`, or the U of `a = U.T @ U`. Only that triangle is read."""
     (matrix,) = _operands(_REAL, a=a)
     _check_square(matrix.view)
     factor = new_like(matrix.array, matrix.view.shape, zeroed=True)
@@ -285,7 +285,7 @@ def solve_triangular(
 
 
 def logdet(a: Any, *, precision: Precision = "default", device: Device | str | None = None) -> Any:
-    """The log of the determinant of a symmetric positive definite `a`. Any other raises LinAlgError."""
+    """The log determinant of a symmetric positive definite `a`. Any other raises LinAlgError."""
     (matrix,) = _operands(_REAL, a=a)
     _check_square(matrix.view)
     _check_symmetric(matrix)

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def _pack_scalar(scalar: str, value: object) -> bytes:
                 if scalar == "bf16"
                 else struct.pack(f"<{np.dtype(name).char}", real)
             )
-        whole = int(value)
+        whole = int(cast(numbers.Integral, value))
         if scalar != "bool" or whole in (0, 1):
             return whole.to_bytes(np.dtype(name).itemsize, "little", signed=scalar[0] == "i")
     except OverflowError:
@@ -74,7 +74,7 @@ class Layout:
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
-        """NumPy has no bfloat16, so one is its bits. A vector of three may have a fourth to pad it."""
+        """NumPy has no bfloat16, so one is its bits. A vector of three may be padded to four."""
         if self.kind == STRUCT:
             return np.dtype(
                 {
@@ -100,7 +100,7 @@ class Layout:
         return np.dtype((self.dtype.base, (self.count,))) if self.kind == VECTOR else self.dtype
 
     def pack(self, value: object) -> bytes:
-        """A number, a sequence for a vector or an array, or a mapping or a sequence for a struct."""
+        """A number, a sequence for a vector or an array, or for a struct a mapping too."""
         if self.kind in (SCALAR, POINTER):
             return _pack_scalar(self.scalar, value)
         if self.kind == OPAQUE:
@@ -121,7 +121,7 @@ class Layout:
     def _items(self, value: object) -> list[object]:
         names = [name for name, _, _ in self.fields]
         if isinstance(value, np.void) and value.dtype.names:
-            value = dict(zip(value.dtype.names, value, strict=True))
+            value = {name: value[name] for name in value.dtype.names}
         if isinstance(value, Mapping) and self.kind == STRUCT:
             if set(value) != set(names):
                 raise TypeError(f"{self.name} has the fields {names}, not {list(value)}")
@@ -141,7 +141,7 @@ _NO_LAYOUT = Layout(OPAQUE, "void", 0, "none", 1, None, ())
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter that a call binds. Built-in ones, such as the thread's position, are not listed."""
+    """A parameter that a call binds. Built-in ones, such as positions, are not listed."""
 
     name: str
     declaration: str

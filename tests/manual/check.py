@@ -6,14 +6,14 @@
 Each page gets an empty folder, with the README's files, those of tests/manual/PAGE/, and links to
 build, include and examples. Its samples are then taken in order:
 
-    starts with a file's name   `// scale.c`: it is saved under that name, and a later sample uses it
+    starts with a file's name   `// scale.c`: it is saved under that name, for later samples
     sh                          is run, but for the lines of NOT_RUN
     console                     each `$ command` is run, and must print what follows it
     python, pycon               is run in the page's namespace, the second as a doctest
     json                        is parsed
     text, or no language        is output or a synopsis
-    any other                   takes the place of a line `/* SAMPLE: a phrase of it */` in one of the
-                                page's files, whose main.c is then compiled and run
+    any other                   takes the place of a line `/* SAMPLE: a phrase of it */` in one of
+                                the page's files, whose main.c is then compiled and run
 """
 
 import contextlib
@@ -44,6 +44,7 @@ NOT_RUN = {
     r".*\bbuild/bench_|scripts/|.*build/tests/|ctest |mpirun |build/rasteriser": "it takes long",
     r"gdb ": "it is interactive",
 }
+MARKER = re.compile(r"/\* SAMPLE: (.*) \*/")
 # Lines of output that differ between machines.
 VARIES = re.compile(r"^(device|time): .*", re.MULTILINE)
 
@@ -133,10 +134,14 @@ def save(sample: Sample, name: str) -> None:
         raise Failure(f"it differs from {name}")
 
 
+def harness_files() -> list[Path]:
+    return [path for path in Path().iterdir() if path.suffix in (".c", ".metal")]
+
+
 def insert(sample: Sample) -> None:
-    for path in (path for path in Path().iterdir() if path.suffix in (".c", ".metal")):
+    for path in harness_files():
         source = path.read_text()
-        for marker in re.finditer(r"/\* SAMPLE: (.*) \*/", source):
+        for marker in MARKER.finditer(source):
             if marker[1] in sample.text:
                 path.write_text(source.replace(marker[0], f"\n{sample.text}"))
                 return
@@ -176,7 +181,9 @@ def furnish(page: Path, build: Path) -> None:
 
 
 def run_fragments() -> None:
-    shell("! grep -s SAMPLE: *.c *.metal | grep .")
+    for path in harness_files():
+        if unused := MARKER.search(path.read_text()):
+            raise Failure(f"no sample holds {unused[1]}, which {path} has a place for")
     if Path("main.c").exists():
         shell(
             f"cc -Wall -Werror -I'{HERE}' main.c $(pkg-config --cflags --libs ingot) -lm && ./a.out"
