@@ -13,7 +13,7 @@
 
 /* Lets the commands that this queue records before its next commit or wait use memory that Ingot
  * did not allocate, where it lies. On NVIDIA `pointer` is an address in that GPU's memory, from any
- * CUDA allocator. On the CPU it is any of the process's.
+ * CUDA allocator. On the CPU it is any of the process's. The "metal" device takes none.
  *
  * The range then counts as an allocation. Ranges may overlap, and become one, which commands may
  * write if they may write either. The memory must stay allocated until the work has ended, or be

@@ -12,7 +12,8 @@ static ingot_status check_reach(const ingot_device *device, const void *pointer,
         return bytes > 0 ? device->backend->interop->check_import(device->native, pointer, bytes)
                          : INGOT_OK;
     }
-    if (device->backend->target != TARGET_CPU) {
+    /* A back end with a compiler of its own leaves `target` unset. */
+    if (device->backend->maker || device->backend->target != TARGET_CPU) {
         return FAIL(INGOT_ERROR_UNSUPPORTED, "device %s cannot import memory; use ingot_wrap",
                     device->info->name);
     }
