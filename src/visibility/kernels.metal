@@ -6,15 +6,15 @@ using namespace ingot::detail;
 enum : uint { group_threads = 256, group_fragments = 2048, near_rows = 16 };
 
 /* Tells the cache, where there is a way, that a fragment is not worth a pixel's place. */
-uint4 load_once(device const uint4 *fragment) {
+uint4 load_once(device const uint4 *source) {
 #ifdef __NVPTX__
     uint x, y, depth, payload;
     asm("ld.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
         : "=r"(x), "=r"(y), "=r"(depth), "=r"(payload)
-        : "l"(fragment));
+        : "l"(source));
     return uint4(x, y, depth, payload);
 #else
-    return *fragment;
+    return *source;
 #endif
 }
 

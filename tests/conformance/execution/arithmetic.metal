@@ -1,7 +1,7 @@
 #include <metal_stdlib>
 using namespace metal;
 
-template <class T> void divide(long a, long b, device long *&out) {
+template <class T> void divide(long a, long b, device long *thread &out) {
     *out++ = T(T(a) / T(b));
     *out++ = T(T(a) % T(b));
 }
