@@ -44,7 +44,11 @@ function(ingot_test_programs folder libraries programs)
   set(${programs} ${names} PARENT_SCOPE)
 endfunction()
 
-# The conformance suite uses the public API alone, and runs on every device.
+include(metal/StandIn.cmake)
+
+# The conformance suite uses the public API alone, and runs on every device. A sanitizer has time
+# for only a part of it on Metal.
+set(sanitized_on_metal "^(launch_(events|sequences)|linalg_(cholesky|solves)|runtime_(memory|transfers))$")
 file(GLOB conformance_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true conformance/*)
 foreach(folder IN LISTS conformance_folders)
   ingot_test_programs(${folder} ingot programs)
@@ -52,6 +56,9 @@ foreach(folder IN LISTS conformance_folders)
     foreach(device cpu cuda)
       ingot_add_test(${program}.${device} ${program} INGOT_DEVICE=${device})
     endforeach()
+    if(NOT INGOT_SANITIZE OR program MATCHES ${sanitized_on_metal})
+      ingot_add_metal_test(${program}.metal ${program})
+    endif()
   endforeach()
 endforeach()
 
@@ -60,6 +67,9 @@ add_library(ingot_internals INTERFACE)
 target_include_directories(ingot_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(ingot_internals INTERFACE ingot_static)
 file(GLOB unit_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
+if(APPLE)
+  list(FILTER unit_folders EXCLUDE REGEX "/mirror$")
+endif()
 foreach(folder IN LISTS unit_folders)
   ingot_test_programs(${folder} ingot_internals programs)
   foreach(program IN LISTS programs)

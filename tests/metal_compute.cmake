@@ -9,3 +9,5 @@ ingot_add_archive(metal_compute_interface ${folder}/default.ingot
 foreach(device cpu cuda)
   ingot_add_test(metal_compute_interface.${device} metal_compute_interface INGOT_DEVICE=${device})
 endforeach()
+# The interface keeps its device to the end of the process.
+ingot_add_metal_test(metal_compute_interface.metal metal_compute_interface METAL_STAND_IN_LEFT_OPEN=1)

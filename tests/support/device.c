@@ -65,7 +65,7 @@ void *shared_alloc(int64_t bytes) {
 static void keep_source(const char *source) {
     static int count;
     const char *folder = getenv("INGOT_TEST_SOURCES");
-    if (!folder) {
+    if (!folder || !*folder) {
         return;
     }
 #ifdef __APPLE__

@@ -169,7 +169,7 @@ static void a_running_kernel_and_the_host_share_coherent_words(void **state) {
     (void)state;
     _Atomic uint32_t *words = NULL;
     assert_ok(ingot_alloc(test_device, 3 * sizeof *words, INGOT_COHERENT, (void **)&words));
-    uint32_t patience = test_device_is_cpu() ? UINT32_MAX : 5000000;
+    uint32_t patience = test_device_is_slow() ? UINT32_MAX : 5000000;
     assert_ok(ingot_dispatch(test_queue, launch_kernel("echo"), ingot_threads(1, 1, 1),
                              INGOT_ARGS(ingot_buffer((void *)words), INGOT_VALUE(patience))));
     assert_ok(ingot_commit(test_queue));

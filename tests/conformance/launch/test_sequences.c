@@ -63,7 +63,7 @@ static void record_solve(const float *m, float *a, float *x, int64_t n) {
 
 static void replayed_linear_algebra_gives_the_same_bits_and_failures(void **state) {
     (void)state;
-    int64_t n = test_device_is_cpu() ? 200 : 2600;
+    int64_t n = test_device_is_slow() ? 200 : 2600;
     int64_t bytes = n * n * (int64_t)sizeof(float);
     float *m = shared_alloc(bytes);
     float *a = shared_alloc(bytes);

@@ -96,7 +96,7 @@ static void any_thread_may_read_and_write_files(void **state) {
 /* A GPU needs room for a second copy of what commands write, and does without if it must. */
 static void a_full_device_leaves_buffers_whole(void **state) {
     (void)state;
-    if (test_device_is_cpu() || !getenv("INGOT_TEST_FILL_DEVICE")) {
+    if (!ingot_device_describe(test_device)->sharing || !getenv("INGOT_TEST_FILL_DEVICE")) {
         print_message("set INGOT_TEST_FILL_DEVICE=1 on a GPU that nothing else uses\n");
         skip();
     }

@@ -44,7 +44,7 @@ static void commands_appear_in_order_with_their_transfers(void **state) {
     assert_int_equal(fclose(file), 0);
     assert_string_equal(line + strlen(line) - 4, "}}]\n");
     assert_int_equal(commands, 3);
-    assert_int_equal(transfers, test_device_is_cpu() ? 0 : 2);
+    assert_int_equal(transfers, ingot_device_describe(test_device)->sharing ? 2 : 0);
 }
 
 static void remove_trace(void) {

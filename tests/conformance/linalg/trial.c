@@ -40,7 +40,7 @@ void *host_alloc(int64_t bytes) {
 }
 
 int64_t by_device(int64_t on_cpu, int64_t on_gpu) {
-    return test_device_is_cpu() ? on_cpu : on_gpu;
+    return test_device_is_slow() ? on_cpu : on_gpu;
 }
 
 random_state *trial_begin(uint64_t seed, const char *format, ...) {

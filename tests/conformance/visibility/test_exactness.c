@@ -103,10 +103,10 @@ static void a_thousand_trials_have_no_wrong_pixel(void **state) {
     assert_int_equal(seed, 1000);
 }
 
-/* A GPU writes so many fragments to so large an image a band at a time. */
+/* NVIDIA writes so many fragments to so large an image a band at a time. */
 static void a_large_image_under_many_fragments_is_right(void **state) {
-    if (test_device_is_cpu()) {
-        print_message("skipped: only a GPU writes in bands\n");
+    if (test_device_is_cpu() || test_device_is_metal()) {
+        print_message("skipped: only NVIDIA's GPUs write in bands\n");
         skip();
     }
     enum { WIDTH = 2100, HEIGHT = 1501, COUNT = (3 * WIDTH * HEIGHT) + 1 };
