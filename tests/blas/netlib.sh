@@ -7,7 +7,7 @@ set -eu
 preload=$1
 type=$2
 capital=$(echo "$type" | tr sd SD)
-libraries=/usr/lib/$(cc -print-multiarch)
+libraries=/usr/lib/$(cc -print-multiarch 2>/dev/null || true)
 if [ ! -x "$libraries/blas/xblat3$type" ] || [ ! -x "$libraries/lapack/xlintst$type" ]; then
     echo "skipped: the packages libblas-test and liblapack-test are not installed"
     exit 77

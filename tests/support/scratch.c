@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { PATH_CAPACITY = 4096, OPEN_FOLDERS = 16 };
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/platform.h"
 #include "base/thread.h"
 #include "compiler/store/cache.h"
 
@@ -61,7 +62,8 @@ static void a_change_to_what_an_include_finds_is_noticed(void **state) {
     struct stat before;
     assert_int_equal(stat("second/name.h", &before), 0);
     write_file("second/name.h", "#define NAME two");
-    utimensat(AT_FDCWD, "second/name.h", (struct timespec[]){before.st_atim, before.st_mtim}, 0);
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, before.PLATFORM_MODIFIED};
+    utimensat(AT_FDCWD, "second/name.h", times, 0);
     assert_string_equal(first_kernel_of("named.metal", &options), "two");
 
     write_file("first/name.h", "#define NAME shadow");

@@ -107,6 +107,10 @@ static void the_size_comes_from_the_environment(void **state) {
 
 static void the_count_follows_the_affinity_mask(void **state) {
     (void)state;
+#ifdef __APPLE__
+    print_message("macOS has no such mask\n");
+    skip();
+#else
     cpu_set_t before;
     cpu_set_t one;
     assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
@@ -116,6 +120,7 @@ static void the_count_follows_the_affinity_mask(void **state) {
     int count = processor_count();
     assert_int_equal(sched_setaffinity(0, sizeof before, &before), 0);
     assert_int_equal(count, 1);
+#endif
 }
 
 static int create(void **state) {
