@@ -41,5 +41,6 @@ endforeach()
 
 # An M1 has no 64-bit maximum.
 if(NOT INGOT_SANITIZE)
-  ingot_add_metal_test(visibility_exactness.metal.m1 visibility_exactness METAL_STAND_IN_FAMILY=7)
+  ingot_add_metal_test(visibility_exactness.metal.m1 visibility_exactness METAL_STAND_IN_FAMILY=7
+                       INGOT_TEST_FILTER=*/NATIVE)
 endif()

@@ -124,6 +124,22 @@ static void includes_reach_metal_from_a_source_and_from_an_archive(void **state)
     assert_int_equal(made("MTLLibrary") - libraries, 1);
 }
 
+static void an_array_of_samplers_needs_its_length_in_the_source(void **state) {
+    (void)state;
+    static const char source[] = "#include <metal_stdlib>\nusing namespace metal;\n#define TWO 2\n"
+                                 "kernel void told(array<texture2d<float>, TWO> images) {}\n"
+                                 "kernel void untold(array<sampler, TWO> ways) {}\n";
+    const ingot_kernel_info *info = ingot_kernel_describe(kernel_from_source(source, "told"));
+    assert_int_equal(info->parameter_count, 2);
+    assert_string_equal(info->parameters[1]->name, "images[1]");
+    assert_int_equal(info->parameters[1]->index, 1);
+    ingot_library *library = NULL;
+    assert_ok(ingot_library_open_memory(test_device, NULL, source, sizeof source, NULL, &library));
+    assert_refused(ingot_library_describe(library, "untold", &info), INGOT_ERROR_UNSUPPORTED,
+                   "ways", "as a number");
+    ingot_library_close(library);
+}
+
 static ingot_visibility_strategy best_strategy_of(const char *family) {
     ingot_device *device = NULL;
     ingot_visibility *buffer = NULL;
@@ -191,6 +207,7 @@ int main(void) {
         cmocka_unit_test(a_command_buffer_s_error_is_the_wait_s),
         cmocka_unit_test(a_metallib_opens_and_a_damaged_one_is_refused),
         cmocka_unit_test(includes_reach_metal_from_a_source_and_from_an_archive),
+        cmocka_unit_test(an_array_of_samplers_needs_its_length_in_the_source),
         cmocka_unit_test(the_visibility_buffer_follows_the_gpu_s_family),
         cmocka_unit_test(an_older_gpu_or_macos_is_no_device),
         cmocka_unit_test(foreign_memory_is_refused),

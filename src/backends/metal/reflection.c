@@ -3,6 +3,7 @@
 #include "backends/metal/texture.h"
 #include "base/integer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,8 +79,7 @@ static bool read_binding(layout_store *store, objc_id binding, ingot_parameter_i
         parameter->kind = INGOT_PARAMETER_TEXTURE;
         *layout = layout_of(store, (metal_type){.data_type = mtl_texture_data_type(binding)},
                             CONSTANT_CAPACITY);
-        return mtl_texture_count(binding) <= 1 &&
-               metal_texture_type_from(mtl_texture_type(binding), &parameter->texture_type);
+        return metal_texture_type_from(mtl_texture_type(binding), &parameter->texture_type);
     case MTL_BINDING_SAMPLER:
         parameter->kind = INGOT_PARAMETER_SAMPLER;
         parameter->writable = false;
@@ -102,9 +102,10 @@ static void guess_declaration(const ingot_parameter_info *parameter, const ingot
     }
 }
 
-static void spell_parameter(reflector *self, ingot_parameter_info *parameter, ingot_layout layout) {
+static void spell_parameter(reflector *self, const char *name, ingot_parameter_info *parameter,
+                            ingot_layout layout) {
     declared_parameter declared;
-    if (!signature_parameter(self->declared, parameter->name, &declared)) {
+    if (!signature_parameter(self->declared, name, &declared)) {
         guess_declaration(parameter, &layout, &declared.declaration);
     } else if (layout.kind == INGOT_LAYOUT_STRUCT || layout.kind == INGOT_LAYOUT_OPAQUE) {
         layout.name = name_keep(self->store, text_string(&declared.type_name));
@@ -138,32 +139,74 @@ static void insert(reflector *self, int place, ingot_parameter_info *parameter) 
     self->probes_with[place] = 0;
 }
 
-/* Bindings come in the order of their declaration, so a new one follows the one before it. */
+/* Of an array of textures or samplers; otherwise 0. Metal tells it only for textures, so the source
+ * must spell a number for samplers. */
+static ingot_status count_elements(const reflector *self, objc_id binding, int64_t *count) {
+    long type = mtl_binding_type(binding);
+    bool is_texture = type == MTL_BINDING_TEXTURE;
+    const char *name = string_bytes(mtl_name(binding));
+    declared_parameter declared = {0};
+    bool is_array = (is_texture || type == MTL_BINDING_SAMPLER) &&
+                    signature_parameter(self->declared, name, &declared) &&
+                    strcmp(text_string(&declared.type_name), "array") == 0;
+    const char *comma = strrchr(text_string(&declared.declaration), ',');
+    char *end = NULL;
+    int64_t spelt = is_array && comma ? strtol(comma + 1, &end, 0) : 0;
+    spelt = end && *end == '>' ? spelt : 0;
+    text_free(&declared.declaration);
+    text_free(&declared.type_name);
+    int64_t length = is_texture ? (int64_t)mtl_texture_count(binding) : spelt;
+    if (is_array && length < 1) {
+        return FAIL(INGOT_ERROR_UNSUPPORTED, "the length of %s must be written as a number", name);
+    }
+    *count = is_array || length > 1 ? length : 0;
+    return INGOT_OK;
+}
+
+/* Bindings come in the order of their declaration, so a new one follows the one at `*place`. An
+ * array's elements are parameters of their own; `element` is -1 for any other. */
+static ingot_status merge_parameter(reflector *self, objc_id binding, int64_t element, int *place) {
+    const char *name = string_bytes(mtl_name(binding));
+    ingot_parameter_info *parameter = layout_alloc(self->store, sizeof *parameter);
+    ingot_layout layout;
+    if (!parameter) {
+        return FAIL_NO_MEMORY("a kernel's reflection");
+    }
+    if (!read_binding(self->store, binding, parameter, &layout)) {
+        return FAIL(INGOT_ERROR_UNSUPPORTED, "parameter %s is of a kind that cannot be bound",
+                    name);
+    }
+    text own_name = {0};
+    text_add(&own_name, name);
+    if (element >= 0) {
+        text_format(&own_name, "[%" PRId64 "]", element);
+        parameter->index += element;
+    }
+    parameter->name = name_keep(self->store, text_string(&own_name));
+    self->store->failed |= own_name.failed;
+    text_free(&own_name);
+    int known = place_among_known(self, parameter);
+    *place = known >= 0 ? known : *place + 1;
+    if (known < 0) {
+        spell_parameter(self, name, parameter, layout);
+        insert(self, *place, parameter);
+    }
+    self->probes_with[*place]++;
+    return INGOT_OK;
+}
+
 static ingot_status merge_bindings(reflector *self, objc_id bindings) {
     int place = -1;
-    for (ns_uint i = 0; i < ns_count(bindings) && self->count < MOST_PARAMETERS; i++) {
+    for (ns_uint i = 0; i < ns_count(bindings); i++) {
         objc_id binding = ns_array_at(bindings, i);
         if (!mtl_is_argument(binding)) {
             continue;
         }
-        const char *name = string_bytes(mtl_name(binding));
-        ingot_parameter_info *parameter = layout_alloc(self->store, sizeof *parameter);
-        ingot_layout layout;
-        if (!parameter) {
-            return FAIL_NO_MEMORY("a kernel's reflection");
+        int64_t elements = 0;
+        TRY(count_elements(self, binding, &elements));
+        for (int64_t n = 0; n < max_i64(elements, 1) && self->count < MOST_PARAMETERS; n++) {
+            TRY(merge_parameter(self, binding, elements > 0 ? n : -1, &place));
         }
-        if (!read_binding(self->store, binding, parameter, &layout)) {
-            return FAIL(INGOT_ERROR_UNSUPPORTED, "parameter %s is of a kind that cannot be bound",
-                        name);
-        }
-        parameter->name = name_keep(self->store, name);
-        int known = place_among_known(self, parameter);
-        place = known >= 0 ? known : place + 1;
-        if (known < 0) {
-            spell_parameter(self, parameter, layout);
-            insert(self, place, parameter);
-        }
-        self->probes_with[place]++;
     }
     return INGOT_OK;
 }

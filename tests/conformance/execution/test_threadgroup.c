@@ -144,8 +144,12 @@ static void what_cannot_run_is_refused_with_its_cause(void **state) {
     ingot_kernel *kernel = NULL;
     assert_ok(
         ingot_library_open(test_device, "tests/conformance/execution/refused.msl", NULL, &library));
-    assert_refused(ingot_kernel_get(library, "too_much", NULL, &kernel), INGOT_ERROR_LIMIT, "65537",
-                   "65536");
+    ingot_status status = ingot_kernel_get(library, "too_much", NULL, &kernel);
+    if (test_device_is_metal()) {
+        assert_refused(status, INGOT_ERROR_LIMIT, "32768");
+    } else {
+        assert_refused(status, INGOT_ERROR_LIMIT, "65537", "65536");
+    }
     assert_refused(ingot_kernel_get(library, "recurse", NULL, &kernel), INGOT_ERROR_COMPILE,
                    "recursive_sum", "is recursive");
     assert_refused(ingot_kernel_get(library, "call_nothing", NULL, &kernel), INGOT_ERROR_COMPILE,

@@ -4,7 +4,7 @@
 #include "base/thread.h"
 #include "runtime/backend.h"
 
-#include <inttypes.h>
+#include <string.h>
 
 enum { BINDING_INFO = 1, BUFFER_TYPE_INFO = 2, COMPILER_ERROR = 3 };
 
@@ -46,11 +46,11 @@ static ingot_status build(pipeline_object *self) {
     int64_t unlimited = MOST_THREADS;
     ingot_status status = program_build(function->library->compiled, function->number, TARGET_CPU,
                                         function->values ? function->values : &none, &code);
-    if (status == INGOT_OK && code.static_threadgroup_bytes > THREADGROUP_MEMORY) {
+    bool refused = status == INGOT_ERROR_LIMIT && strstr(ingot_error_message(), "threadgroup");
+    if (refused || code.static_threadgroup_bytes > THREADGROUP_MEMORY) {
         status = FAIL(INGOT_ERROR_LIMIT,
-                      "Threadgroup memory size (%" PRId64
-                      ") exceeds the maximum threadgroup memory allowed (%d)",
-                      code.static_threadgroup_bytes, THREADGROUP_MEMORY);
+                      "Threadgroup memory size exceeds the maximum threadgroup memory allowed (%d)",
+                      THREADGROUP_MEMORY);
     }
     if (status == INGOT_OK) {
         self->static_bytes = (word)code.static_threadgroup_bytes;

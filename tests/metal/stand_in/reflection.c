@@ -1,5 +1,6 @@
 /* Metal's reflection, which tells less than Ingot's: no struct has a name or a size of its own, a
- * packed vector looks like another, and a reference looks like a pointer. */
+ * packed vector looks like another, a reference looks like a pointer, and an array of textures or
+ * samplers is one binding. */
 #include "metal.h"
 
 #include <string.h>
@@ -153,6 +154,7 @@ static fact *binding_of(const ingot_parameter_info *parameter, bool with_types) 
     fact *self = class_new(kinds[parameter->kind]);
     self->kind = parameter->kind;
     self->name = string_new(parameter->name);
+    self->name->bytes[strcspn(parameter->name, "[")] = '\0';
     self->index = (word)parameter->index;
     self->access = parameter->writable ? READ_WRITE : READ_ONLY;
     self->is_argument = true;
@@ -176,8 +178,14 @@ void *reflection_of(const function_object *function, bool with_types) {
     fact *self = class_new(&reflection_class);
     self->list = array_new();
     for (int64_t i = 0; i < function->info->parameter_count; i++) {
-        if (function_has_parameter(function, function->info->parameters[i])) {
-            array_take(self->list, binding_of(function->info->parameters[i], with_types));
+        const ingot_parameter_info *parameter = function->info->parameters[i];
+        if (!function_has_parameter(function, parameter)) {
+            continue;
+        }
+        if (strchr(parameter->name, '[') && !strstr(parameter->name, "[0]")) {
+            ((fact *)self->list->items[self->list->count - 1])->length++;
+        } else {
+            array_take(self->list, binding_of(parameter, with_types));
         }
     }
     return self;
