@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #define DEVICE_OPTION \
-    "  --device NAME         cpu, cuda or cuda:N. Default: $INGOT_DEVICE, or the best\n"
+    "  --device NAME         cpu, cuda[:N], metal. Default: $INGOT_DEVICE or the best\n"
 
 #define SOURCE_OPTIONS                                        \
     "  -I DIR                search DIR for included files\n" \
