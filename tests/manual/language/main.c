@@ -8,6 +8,18 @@ static ingot_texture *row_of(int64_t width) {
     return texture;
 }
 
+static void shade_with(ingot_texture *texture) {
+    struct {
+        uint64_t colour;
+        _Alignas(16) float tint[4];
+    } *material = shared(sizeof *material);
+    ingot_kernel *shade = kernel_of("shade.metal", "shade");
+    ingot_grid grid = ingot_threads(1, 1, 1);
+    material->tint[0] = 3;
+    /* SAMPLE: ingot_texture_id */
+    EXPECT(material->tint[0] == 24);
+}
+
 int main(void) {
     enum { width = 4, height = 1 };
     start();
@@ -20,4 +32,5 @@ int main(void) {
     /* SAMPLE: ingot_sampler_options */
     ingot_copy_from_texture(queue, pixels, 0, destination);
     EXPECT(pixels[1] == 2 && pixels[2] == 6);
+    shade_with(source);
 }
