@@ -185,7 +185,9 @@ product(device const T *in, device float *out, constant uint &n,
         uint simdgroup [[simdgroup_index_in_threadgroup]]) {
     threadgroup T a[128][40], b[32][136];
     uint top = simdgroup / 4 * 64, left = simdgroup % 4 * 32;
-    device const T *from_a = in + (group.y * 128 + t / 4) * n + t % 4 * 8;
+    /* Eight lanes store at once, and rows that are four apart share no bank. */
+    uint row_a = t / 32 * 8 + t / 4 % 2 * 4 + t / 8 % 4;
+    device const T *from_a = in + (group.y * 128 + row_a) * n + t % 4 * 8;
     device const T *from_b = in + t / 16 * n + group.x * 128 + t % 16 * 8;
     simdgroup_float8x8 tiles[8][4] = {};
     float2 sums[8][4] = {};
@@ -197,7 +199,7 @@ product(device const T *in, device float *out, constant uint &n,
     for (uint step = 32; step <= n; step += 32) {
         threadgroup_barrier(mem_flags::mem_threadgroup);
         for (uint j = 0; j < 2; j++) {
-            *(threadgroup uint4 *)&a[t / 4 + 64 * j][t % 4 * 8] = next_a[j];
+            *(threadgroup uint4 *)&a[row_a + 64 * j][t % 4 * 8] = next_a[j];
             *(threadgroup uint4 *)&b[t / 16 + 16 * j][t % 16 * 8] = next_b[j];
         }
         threadgroup_barrier(mem_flags::mem_threadgroup);
