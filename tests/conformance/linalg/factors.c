@@ -1,10 +1,12 @@
 #include "factors.h"
 
-#include "reference.h"
+#include "lapack.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+
+enum { LARGEST_CHECKED_IN_FULL = 2000 };
 
 typedef struct cholesky_trial {
     cholesky_case problem;
@@ -123,25 +125,6 @@ static ingot_status record_cholesky(const void *context) {
     return status;
 }
 
-/* The textbook's factor, with each step rounded to `type`. */
-static dense plain_factor(dense a, ingot_type type) {
-    dense factor = {host_alloc(a.rows * a.rows * 8), a.rows, a.rows};
-    for (int64_t row = 0; row < a.rows; row++) {
-        double *left = dense_row(factor, row);
-        for (int64_t column = 0; column <= row; column++) {
-            const double *right = dense_row(factor, column);
-            double rest = dense_row(a, row)[column];
-            for (int64_t index = 0; index < column; index++) {
-                rest -= left[index] * right[index];
-                rest = type == INGOT_F32 ? (float)rest : rest;
-            }
-            double value = row == column ? sqrt(rest) : rest / right[column];
-            left[column] = type == INGOT_F32 ? (float)value : value;
-        }
-    }
-    return factor;
-}
-
 static relation backward_claim(const cholesky_case *problem, const char *name, int64_t matrix) {
     return (relation){.name = name,
                       .matrix = matrix,
@@ -156,15 +139,18 @@ static void judge_factor(const cholesky_trial *made, int64_t matrix, dense facto
     relation claim = backward_claim(&made->problem, "A = L L^T", matrix);
     claim.a = claim.b_transposed = factor;
     claim.actual = made->matrices[matrix];
-    claim.lower_only = true;
-    claim.in_full = made->problem.against_plain;
+    claim.lower_only = claim.b_is_triangle = true;
+    claim.in_full = made->problem.against_lapack && factor.rows <= LARGEST_CHECKED_IN_FULL;
     double error = check_relation(&claim);
-    if (made->problem.against_plain) {
-        claim.name = "A = L L^T of the textbook";
-        claim.a = claim.b_transposed = plain_factor(claim.actual, made->problem.type);
-        double plain_error = check_relation(&claim);
-        if (!(error <= 2 * plain_error)) {
-            trial_fail("backward error %.3g, against the textbook's %.3g", error, plain_error);
+    if (made->problem.against_lapack) {
+        claim.name = "A = L L^T of LAPACK";
+        claim.a = claim.b_transposed = lapack_factor(claim.actual, made->problem.type);
+        double lapack_error = check_relation(&claim);
+        print_message("%s, n = %" PRId64 " in %s: %.2f of LAPACK's backward error\n",
+                      made->problem.family, factor.rows, ingot_type_name(made->problem.type),
+                      error / lapack_error);
+        if (!(error <= 2 * lapack_error)) {
+            trial_fail("backward error %.3g, against LAPACK's %.3g", error, lapack_error);
         }
         free(claim.a.values);
     }

@@ -26,8 +26,8 @@ typedef struct cholesky_case {
     bool solve_in_place;
     bool without_status;
     flaw flaw;
-    int64_t flawed_row; /* counted from 0 */
-    bool against_plain; /* must err by at most twice what the textbook's loops do in its type */
+    int64_t flawed_row;  /* counted from 0 */
+    bool against_lapack; /* must err by at most twice as much; call require_lapack() first */
     layout a;
     layout factor;
     layout b;

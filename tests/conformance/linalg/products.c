@@ -149,3 +149,15 @@ double check_product(product_case problem) {
     trial_end();
     return error;
 }
+
+void check_against_ieee(product_case problem) {
+    double error = check_product(problem);
+    problem.precision = INGOT_PRECISION_IEEE;
+    double ieee_error = check_product(problem);
+    if (!(error <= 2 * ieee_error)) {
+        trial_begin(0, "the normwise error on %s data, %d x %d x %d", problem.family->name,
+                    (int)problem.m, (int)problem.n, (int)problem.k);
+        trial_fail("%.3g by default, and %.3g with ieee", error, ieee_error);
+        trial_end();
+    }
+}

@@ -47,4 +47,7 @@ product_case vary_product(product_case problem, random_state *random);
 /* Runs a trial, and returns the norm of its errors as check_relation() does. */
 double check_product(product_case problem);
 
+/* The same, and the normwise error must be within twice that of INGOT_PRECISION_IEEE. */
+void check_against_ieee(product_case problem);
+
 #endif

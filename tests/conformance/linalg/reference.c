@@ -78,8 +78,9 @@ static double check_element(const checker *check, int64_t row, int64_t column) {
         return 0;
     }
     double scale = 0;
-    long double exact = dot(dense_row(claim->a, row), dense_row(claim->b_transposed, column),
-                            claim->a.columns, claim->extended, &scale);
+    long double exact =
+        dot(dense_row(claim->a, row), dense_row(claim->b_transposed, column),
+            claim->b_is_triangle ? column + 1 : claim->a.columns, claim->extended, &scale);
     exact *= claim->alpha;
     scale = fabs(claim->alpha) *
             (claim->by_norms ? check->a_norms[row] * check->b_norms[column] : scale);

@@ -30,8 +30,9 @@ typedef struct relation {
     dense c; /* unused if beta is 0 */
     dense actual;
     bool lower_only;
-    bool in_full;  /* however large it is */
-    bool extended; /* double is not wide enough */
+    bool b_is_triangle; /* an upper one, whose zeros need not be summed */
+    bool in_full;       /* however large it is */
+    bool extended;      /* double is not wide enough */
     /* An element may err by relative * scale + rounding * |exact| + absolute. The scale is that
      * element of |alpha| |A| |B| + |beta| |C|, or if `by_norms` the product of the 2-norms of its
      * row of A and its column of B. */

@@ -54,24 +54,18 @@ static double covariance(const position *at) {
     return exp(-0.5 * distance * distance);
 }
 
+/* Most pairs of lines meet in small elements alone. */
+static double broad_covariance(const position *at) {
+    double distance = (double)(at->row - at->column) * 30 / (double)at->columns;
+    return exp(-0.5 * distance * distance);
+}
+
 static double sparse(const position *at) {
     return random_bits(at->random) % 32 == 0 ? uniform_source(at) : 0;
 }
 
 static double zero_lines(const position *at) {
     return at->row % 3 == 0 ? 0 : uniform_source(at);
-}
-
-static void check_against_ieee(product_case problem) {
-    double error = check_product(problem);
-    problem.precision = INGOT_PRECISION_IEEE;
-    double ieee_error = check_product(problem);
-    if (!(error <= 2 * ieee_error)) {
-        trial_begin(0, "the normwise error on %s data, %d x %d x %d", problem.family->name,
-                    (int)problem.m, (int)problem.n, (int)problem.k);
-        trial_fail("%.3g by default, and %.3g with ieee", error, ieee_error);
-        trial_end();
-    }
 }
 
 static void check_families(const product_family *families, int64_t count) {
@@ -92,6 +86,7 @@ static void ordinary_data(void **state) {
         {"uniform", uniform_source, uniform_source, NULL, false},
         {"positive", positive, positive, NULL, false},
         {"covariance", covariance, covariance, NULL, false},
+        {"broad covariance", broad_covariance, broad_covariance, NULL, false},
         {"zero lines", zero_lines, zero_lines, NULL, false},
     };
     check_families(families, COUNT(families));

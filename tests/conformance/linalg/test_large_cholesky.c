@@ -1,5 +1,6 @@
 /* Cholesky factors that are blocked, and matrices that are ill-conditioned. */
 #include "factors.h"
+#include "lapack.h"
 
 #include <math.h>
 
@@ -68,16 +69,21 @@ static double graded(const position *at) {
     return ldexp(value, (int)((at->row * 7 % 81) + (at->column * 7 % 81) - 80));
 }
 
-static void check_ill_conditioned(const char *family, element_source *source, bool against_plain) {
+static void check_ill_conditioned(const char *family, element_source *source, bool against_lapack) {
     random_state random = {4};
-    const int64_t orders[] = {60, 200, by_device(420, 900)};
-    for (int64_t index = 0; index < 2 * COUNT(orders); index++) {
+    const int64_t orders[] = {60, 200, by_device(420, 900),
+                              against_lapack ? by_device(0, 2500) : 0};
+    for (int64_t index = 0; index < 2 * COUNT(orders) && orders[index / 2] > 0; index++) {
         int64_t n = orders[index / 2];
         cholesky_case problem = random_cholesky(index % 2 ? INGOT_F64 : INGOT_F32, n, &random);
         problem.family = family;
         problem.source = source;
         problem.without_status = false;
-        problem.against_plain = against_plain && (n == 200 || (n > 200 && index % 2 == 0));
+        problem.precision = against_lapack ? INGOT_PRECISION_DEFAULT : problem.precision;
+        /* On that matrix in f64, a LAPACK without fused multiply-adds rounds each element just
+         * once, and other builds of it err ten times as much. */
+        problem.against_lapack =
+            against_lapack && (source != correlated || problem.type == INGOT_F32);
         check_cholesky(problem);
     }
     assert_trials_passed();
@@ -85,7 +91,7 @@ static void check_ill_conditioned(const char *family, element_source *source, bo
 
 static void decaying_covariance(void **state) {
     (void)state;
-    check_ill_conditioned("covariance", covariance, true);
+    check_ill_conditioned("covariance", covariance, false);
 }
 
 static void strong_correlation(void **state) {
@@ -98,11 +104,23 @@ static void graded_scales(void **state) {
     check_ill_conditioned("graded", graded, false);
 }
 
+static void all_are_as_accurate_as_lapack_s(void **state) {
+    (void)state;
+    require_lapack();
+    check_ill_conditioned("covariance", covariance, true);
+    check_ill_conditioned("correlated", correlated, true);
+    check_ill_conditioned("graded", graded, true);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_storage_and_triangle), cmocka_unit_test(many_panels),
-        cmocka_unit_test(a_late_pivot_fails),        cmocka_unit_test(decaying_covariance),
-        cmocka_unit_test(strong_correlation),        cmocka_unit_test(graded_scales),
+        cmocka_unit_test(each_storage_and_triangle),
+        cmocka_unit_test(many_panels),
+        cmocka_unit_test(a_late_pivot_fails),
+        cmocka_unit_test(decaying_covariance),
+        cmocka_unit_test(strong_correlation),
+        cmocka_unit_test(graded_scales),
+        cmocka_unit_test(all_are_as_accurate_as_lapack_s),
     };
     return RUN_ON_DEVICE(tests);
 }

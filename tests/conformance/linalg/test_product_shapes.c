@@ -54,6 +54,30 @@ static void gemm_with_many_tiles(void **state) {
     check_shapes(GEMM, shapes, COUNT(shapes));
 }
 
+/* On aligned lines a GPU pairs narrow tiles side by side, or makes a thin rim on its own. */
+static void gemm_with_few_tiles_or_a_rim(void **state) {
+    (void)state;
+    static const ingot_type types[] = {INGOT_F16, INGOT_BF16, INGOT_F32, INGOT_F32};
+    const shape shapes[] = {{24, by_device(300, 3144), 1960, 1},
+                            {368, by_device(100, 1664), 1768, 1},
+                            {200, 136, by_device(700, 6001), 3},
+                            {by_device(264, 3504), by_device(264, 1032), by_device(300, 4000), 1},
+                            {by_device(257, 2049), by_device(257, 2049), by_device(300, 2000), 1}};
+    random_state random = {5};
+    for (int64_t index = 0; index < COUNT(shapes) * COUNT(types); index++) {
+        shape size = shapes[index / COUNT(types)];
+        product_case problem = plain_product(GEMM, types[index % 4], size.m, size.n, size.k);
+        problem.batch = size.batch;
+        problem.family = &integer_family;
+        problem = vary_product(problem, &random);
+        problem.precision = index % 4 == 3 ? INGOT_PRECISION_TF32 : INGOT_PRECISION_DEFAULT;
+        problem.a = random_bits(&random) % 2 ? PADDED_ROWS : PADDED_COLUMNS;
+        problem.b = random_bits(&random) % 2 ? PADDED_ROWS : PADDED_COLUMNS;
+        check_product(problem);
+    }
+    assert_trials_passed();
+}
+
 static void gemm_in_batches(void **state) {
     (void)state;
     const shape shapes[] = {
@@ -63,9 +87,8 @@ static void gemm_in_batches(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gemv_tall_wide_and_square),
-        cmocka_unit_test(gemm_with_a_long_sum),
-        cmocka_unit_test(gemm_with_many_tiles),
+        cmocka_unit_test(gemv_tall_wide_and_square), cmocka_unit_test(gemm_with_a_long_sum),
+        cmocka_unit_test(gemm_with_many_tiles),      cmocka_unit_test(gemm_with_few_tiles_or_a_rim),
         cmocka_unit_test(gemm_in_batches),
     };
     return RUN_ON_DEVICE(tests);
