@@ -49,7 +49,8 @@ static ingot_status map_operand(const product_problem *problem, const tensor_ope
                                             operand->by_depth ? depth : lines, problem->batch},
                                 .pitch = operand->pitch,
                                 .batch_pitch = operand->batch_pitch,
-                                .box_rows = BOX_LINES};
+                                .box_rows = operand->by_depth ? STEP_BYTES / (int)element_bytes
+                                                              : BOX_LINES};
     return encode(matrices, map);
 }
 
@@ -81,10 +82,11 @@ static ingot_status map_output(const product_output *output, int64_t count, tens
 /* Triangles come only with tiles that are powers of two. Without one, the first tread already
  * reaches the end, and a logarithm that is too small does no harm. */
 static staircase staircase_of(const product_output *output, tensor_tiling tiling) {
-    int rows = TENSOR_TILE_ROWS * tiling.cluster;
+    int rows = cluster_rows(tiling);
+    int columns = cluster_columns(tiling);
     bool of_columns = output->first_diagonal > 1 - output->rows;
-    int tread = of_columns ? tiling.columns : rows;
-    int along = of_columns ? rows : tiling.columns;
+    int tread = of_columns ? columns : rows;
+    int along = of_columns ? rows : columns;
     int64_t length = of_columns ? output->rows : output->columns;
     int64_t diagonal = of_columns ? -output->first_diagonal : output->last_diagonal;
     return (staircase){.treads = (int)divide_up(of_columns ? output->columns : output->rows, tread),
@@ -108,6 +110,7 @@ ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *proble
     hopper_parameters parameters = {.product = *product,
                                     .stairs = staircase_of(output, tiling),
                                     .cluster = tiling.cluster,
+                                    .abreast = tiling.abreast,
                                     .mapped_columns = mapped_columns(output)};
     for (int tread = 0; tread < parameters.stairs.treads; tread++) {
         parameters.tiles_per_matrix += (uint32_t)tread_length(&parameters.stairs, tread);

@@ -4,11 +4,20 @@
 
 #include "backends/cuda/linalg/product/pack.h"
 
-/* `cluster` blocks, one above the other, each make TENSOR_TILE_ROWS x `columns` sums. */
+/* `cluster` blocks, abreast or one above the other, each make TENSOR_TILE_ROWS x `columns` sums. */
 typedef struct tensor_tiling {
     int columns;
     int cluster;
+    bool abreast;
 } tensor_tiling;
+
+static inline int cluster_rows(tensor_tiling tiling) {
+    return TENSOR_TILE_ROWS * (tiling.abreast ? 1 : tiling.cluster);
+}
+
+static inline int cluster_columns(tensor_tiling tiling) {
+    return tiling.columns * (tiling.abreast ? tiling.cluster : 1);
+}
 
 ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *problem,
                               tensor_tiling tiling, const tensor_parameters *product);

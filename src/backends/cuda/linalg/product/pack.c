@@ -11,6 +11,14 @@ tensor_method method_of(const product_problem *problem) {
     return problem->precision == INGOT_PRECISION_TF32 ? METHOD_TF32 : METHOD_SPLIT;
 }
 
+/* As in a symmetric update, where the lines of one operand are the first of the other's. */
+static bool share_lines(const product_problem *problem) {
+    const product_operand *a = &problem->a;
+    const product_operand *b = &problem->b;
+    return a->data == b->data && a->line_stride == b->line_stride &&
+           a->depth_stride == b->depth_stride && a->batch_stride == b->batch_stride;
+}
+
 /* The copy engine takes only strides that are positive and under 2^40 bytes. */
 static bool is_usable_in_place(const cuda_hardware *hardware, const product_problem *problem,
                                const product_operand *operand) {
@@ -19,16 +27,10 @@ static bool is_usable_in_place(const cuda_hardware *hardware, const product_prob
         operand->batch_stride < 0) {
         return false;
     }
+    bool transposes = method == METHOD_HALF ||
+                      (method == METHOD_TF32 && operand == &problem->a && !share_lines(problem));
     return is_wide_along(operand, problem->type) ||
-           (method == METHOD_HALF && hardware->hopper && is_wide_across(operand, problem->type));
-}
-
-/* As in a symmetric update, where the lines of one operand are the first of the other's. */
-static bool share_lines(const product_problem *problem) {
-    const product_operand *a = &problem->a;
-    const product_operand *b = &problem->b;
-    return a->data == b->data && a->line_stride == b->line_stride &&
-           a->depth_stride == b->depth_stride && a->batch_stride == b->batch_stride;
+           (transposes && hardware->hopper && is_wide_across(operand, problem->type));
 }
 
 static int64_t reserve(packing *layout, int64_t bytes) {
@@ -56,6 +58,7 @@ packing packing_for(const cuda_hardware *hardware, const product_problem *proble
         operand->offset = reserve(&layout, matrices * operand->lines * layout.pitch);
         operand->summaries_offset = reserve(&layout, summaries * (int64_t)sizeof(line_summary));
     }
+    layout.verdicts_offset = reserve(&layout, split ? PROBES : 0);
     layout.marks_offset = layout.bytes;
     return layout;
 }
@@ -110,7 +113,8 @@ static ingot_status launch_pack(cuda_stream *stream, const product_problem *prob
                                 const pack_parameters *pack) {
     static const char *const names[] = {"copy_16", "copy_32", "split_f32", "copy_64"};
     cuda_builtin kernel = {&cuda_image_product_pack, names[method_of(problem)]};
-    cuda_launch_shape shape = {.blocks = {(int64_t)pack->jobs[0].blocks + pack->jobs[1].blocks},
+    int64_t probes = pack->verdicts ? PROBES : 0;
+    cuda_launch_shape shape = {.blocks = {probes + pack->jobs[0].blocks + pack->jobs[1].blocks},
                                .threads = {COPY_THREADS}};
     if (shape.blocks[0] == 0) {
         return INGOT_OK;
@@ -128,7 +132,10 @@ ingot_status pack_operands(cuda_stream *stream, const product_problem *problem, 
     const product_operand *sources[] = {&problem->a, &problem->b};
     tensor_operand *results[] = {&product->a, &product->b};
     pack_parameters pack = {.depth = problem->depth,
-                            .mark_words = marks_bytes(problem, parts) / (int64_t)sizeof(uint32_t)};
+                            .mark_words = marks_bytes(problem, parts) / (int64_t)sizeof(uint32_t),
+                            .probed = {problem->a, problem->b},
+                            .probed_lines = {problem->output.rows, problem->output.columns},
+                            .batch = problem->batch};
     for (int side = 0; side < 2; side++) {
         pack.jobs[side] = job_for(problem, sources[side], &layout, side, workspace);
         *results[side] = layout.operands[side].in_place
@@ -141,7 +148,12 @@ ingot_status pack_operands(cuda_stream *stream, const product_problem *problem, 
     }
     if (pack.mark_words > 0) {
         pack.marks = (uint32_t *)(workspace + layout.marks_offset);
+        /* Elsewhere the repair is too slow to be given more than it must do. */
+        pack.verdicts =
+            stream->hardware->hopper ? (uint8_t *)workspace + layout.verdicts_offset : NULL;
         product->marks = pack.marks;
+        product->mark_words = pack.mark_words;
+        product->verdicts = pack.verdicts;
     }
     return launch_pack(stream, problem, &pack);
 }

@@ -21,6 +21,7 @@ typedef struct operand_packing {
 typedef struct packing {
     operand_packing operands[2];
     int64_t pitch;
+    int64_t verdicts_offset;
     int64_t marks_offset;
     int64_t bytes;
 } packing;

@@ -11,7 +11,8 @@ enum {
     /* Cuts fall on whole tiles and steps, which also keeps the pieces aligned. */
     CUT_GRAIN = 256,
     /* Pieces quicker than this lose more to their launches than a workspace gains them. */
-    SHORTEST_PIECE_NANOSECONDS = 10000
+    SHORTEST_PIECE_NANOSECONDS = 10000,
+    THICKEST_RIM = 64
 };
 
 static product_plan quickest_plan(const cuda_hardware *hardware, const product_problem *problem,
@@ -52,13 +53,40 @@ static product_axis longest_axis(const product_problem *problem, bool depth_too)
 
 static ingot_status run_problem(cuda_stream *stream, const product_problem *problem);
 
+static ingot_status run_pieces(cuda_stream *stream, const product_problem pieces[2]) {
+    TRY(run_problem(stream, &pieces[0]));
+    return run_problem(stream, &pieces[1]);
+}
+
 static ingot_status run_halves(cuda_stream *stream, const product_problem *problem,
                                product_axis axis) {
     product_problem pieces[2];
     int64_t half = problem_extent(problem, axis) / 2;
     problem_cut(problem, axis, axis == AXIS_BATCH ? half : round_up(half, CUT_GRAIN), pieces);
-    TRY(run_problem(stream, &pieces[0]));
-    return run_problem(stream, &pieces[1]);
+    return run_pieces(stream, pieces);
+}
+
+/* A few lines past the last whole tile can cost another round of tiles. Gives the problem without
+ * that rim, and the rim, if the two are clearly quicker. */
+static bool cut_rim(const cuda_hardware *hardware, const product_problem *problem,
+                    double nanoseconds, product_problem pieces[2]) {
+    if (nanoseconds < 2 * SHORTEST_PIECE_NANOSECONDS || is_triangular(&problem->output)) {
+        return false;
+    }
+    for (product_axis axis = AXIS_ROWS; axis <= AXIS_COLUMNS; axis++) {
+        int64_t extent = problem_extent(problem, axis);
+        int64_t rim = extent % CUT_GRAIN;
+        if (rim == 0 || rim > THICKEST_RIM || rim == extent) {
+            continue;
+        }
+        problem_cut(problem, axis, extent - rim, pieces);
+        if (quickest_plan(hardware, &pieces[0], INT64_MAX).nanoseconds +
+                quickest_plan(hardware, &pieces[1], INT64_MAX).nanoseconds <
+            0.95 * nanoseconds) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static ingot_status run_problem(cuda_stream *stream, const product_problem *problem) {
@@ -73,6 +101,10 @@ static ingot_status run_problem(cuda_stream *stream, const product_problem *prob
         return run_halves(stream, problem, AXIS_DEPTH);
     }
     product_plan plan = quickest_plan(stream->hardware, problem, INT64_MAX);
+    product_problem pieces[2];
+    if (cut_rim(stream->hardware, problem, plan.nanoseconds, pieces)) {
+        return run_pieces(stream, pieces);
+    }
     if (plan.workspace_bytes > stream->workspace_left) {
         product_plan frugal = quickest_plan(stream->hardware, problem, stream->workspace_left);
         product_axis axis = longest_axis(problem, can_cut_depth(problem));

@@ -5,6 +5,8 @@
 #include "base/integer.h"
 #include "base/status.h"
 
+#include <math.h>
+
 extern const embedded_file cuda_image_product_tensor;
 
 enum {
@@ -13,19 +15,22 @@ enum {
 };
 
 /* A plan's variant. Each method has the first few on Hopper, and other GPUs the first alone. */
-static const tensor_tiling tilings[] = {{128, 1}, {64, 1}, {128, 2}, {256, 1}, {256, 2}, {192, 1}};
+static const tensor_tiling tilings[] = {{128, 1, false}, {64, 1, false},  {128, 2, false},
+                                        {256, 1, false}, {256, 2, false}, {64, 2, true},
+                                        {192, 1, false}, {192, 2, false}};
 static const int hopper_variants[] = {
-    [METHOD_HALF] = 6, [METHOD_TF32] = 5, [METHOD_SPLIT] = 5, [METHOD_F64] = 2};
+    [METHOD_HALF] = 8, [METHOD_TF32] = 6, [METHOD_SPLIT] = 6, [METHOD_F64] = 2};
 
 /* A step of tf32 takes as long as one of 16-bit floats. */
 static const tile_cost half_costs[] = {
-    {342, 538, 225, 2070, 52.1, 1130}, {263, 129, 135, 1750, 63.3, 404},
-    {256, 505, 259, 2180, 14, 1110},   {501, 1380, 421, 2820, 53.6, 2400},
-    {352, 1630, 487, 2860, 11, 2420},  {381, 1240, 332, 2400, 53.9, 2010},
+    {348, 234, 232, 1940, 140, 1300},   {269, 86.1, 172, 1610, 122, 496},
+    {280, 341, 267, 2000, 52.5, 1250},  {529, 931, 400, 2890, 176, 2750},
+    {406, 1680, 489, 2780, 27.3, 2630}, {198, 110, 214, 1700, 38.9, 450},
+    {396, 915, 342, 2340, 136, 2150},   {336, 1200, 378, 2410, 44.9, 1990},
 };
 static const tile_cost split_costs[] = {
-    {306, 654, 417, 3240, 0, 632},   {301, 263, 221, 2280, 0, 128},   {368, 616, 389, 3470, 0, 646},
-    {554, 4430, 848, 4520, 0, 1930}, {586, 4360, 810, 4750, 0, 2200},
+    {417, 642, 440, 2920, 0, 586},   {301, 263, 237, 1980, 0, 120},   {367, 621, 446, 2910, 0, 624},
+    {530, 4440, 871, 4380, 0, 1790}, {576, 4120, 834, 4570, 0, 1900}, {266, 264, 253, 1970, 0, 128},
 };
 static const tile_cost f64_costs[] = {
     {1080, 1600, 665, 3450, 10.6, 5920},
@@ -33,8 +38,8 @@ static const tile_cost f64_costs[] = {
 };
 static const tile_cost portable_costs[2] = {{600, 1000, 700, 2000, 30, 300},
                                             {1100, 1000, 900, 2000, 30, 300}};
-static const stream_cost split_cost = {4990, 2.51};
-static const stream_cost copy_cost = {2280, 1.65};
+static const stream_cost split_cost = {6370, 2.52};
+static const stream_cost copy_cost = {2440, 1.69};
 
 static const tile_cost *const hopper_costs[] = {half_costs, half_costs, split_costs, f64_costs};
 
@@ -90,15 +95,22 @@ static bool serves(const cuda_hardware *hardware, const product_problem *problem
            (problem->precision == INGOT_PRECISION_DEFAULT && problem->depth >= SHALLOWEST_SPLIT);
 }
 
-/* The rows of an operand that is used in place may each straddle two lines of the cache. */
-static double straddling_share(const product_problem *problem, const packing *layout) {
+/* The copy engine takes twice as long over a row that does not start on 32 bytes, and a little
+ * longer over one that straddles two lines of the cache. A block fetches half of what it shares. */
+static double straddling_share(const product_problem *problem, const packing *layout,
+                               tensor_tiling tiling) {
     const product_operand *sources[] = {&problem->a, &problem->b};
-    double share = 0;
+    const double fetched[] = {(double)cluster_rows(tiling), (double)cluster_columns(tiling)};
+    const int64_t lines[] = {problem->output.rows, problem->output.columns};
+    double slow = 0;
     for (int side = 0; side < 2; side++) {
-        int64_t pitch = max_i64(sources[side]->line_stride, sources[side]->depth_stride);
-        share += layout->operands[side].in_place && pitch % step_of(problem) != 0 ? 0.5 : 0;
+        int64_t pitch = max_i64(sources[side]->line_stride, sources[side]->depth_stride) *
+                        ingot_type_size(problem->type);
+        if (layout->operands[side].in_place && pitch % STEP_BYTES != 0) {
+            slow += (pitch % 32 != 0 ? 1 : 0.3) * fmin(fetched[side], (double)lines[side]);
+        }
     }
-    return share;
+    return slow / (fetched[0] + fetched[1]);
 }
 
 static double packing_nanoseconds(const planner *choice, int64_t bytes) {
@@ -119,13 +131,13 @@ void offer_tensor_plans(planner *choice) {
     int64_t variants = hopper ? hopper_variants[method] : 1;
     for (int variant = 0; variant < variants; variant++) {
         tensor_tiling tiling = tilings[variant];
-        int64_t rows = (int64_t)TENSOR_TILE_ROWS * tiling.cluster;
+        int64_t clusters = wanted_tiles(problem, cluster_rows(tiling), cluster_columns(tiling));
         tile_launch launch = {.cost = hopper ? &hopper_costs[method][variant]
                                              : &portable_costs[method == METHOD_SPLIT],
-                              .tiles = tiling.cluster * wanted_tiles(problem, rows, tiling.columns),
+                              .tiles = tiling.cluster * clusters,
                               .step = step_of(problem),
                               .resident = hopper || method == METHOD_SPLIT ? 1 : 2,
-                              .loose_share = straddling_share(problem, &layout),
+                              .loose_share = straddling_share(problem, &layout, tiling),
                               .part_workspace = marks_bytes(problem, 1)};
         product_plan plan = whole_plan(problem, run_tensor, variant, launch.step);
         plan.workspace_bytes = layout.bytes;

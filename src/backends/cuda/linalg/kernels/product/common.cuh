@@ -216,6 +216,15 @@ DEVICE uint8_t *mark_of(uint32_t *marks, const product_output &output, uint32_t 
     return reinterpret_cast<uint8_t *>(&marks[1]) + (strip_row * across) + (column / STRIP_COLUMNS);
 }
 
+// All the threads of a grid share the work; those of its other slices repeat it.
+DEVICE void fill_marks(uint32_t *marks, int64_t words, uint32_t value) {
+    const int64_t threads = int64_t{gridDim.x} * blockDim.x;
+    for (int64_t word = (int64_t{blockIdx.x} * blockDim.x) + threadIdx.x; word < words;
+         word += threads) {
+        marks[word] = value;
+    }
+}
+
 template <typename T>
 DEVICE T *element_at(const product_output &output, int64_t matrix, int64_t row, int64_t column) {
     return static_cast<T *>(output.data) + (matrix * output.batch_stride) +

@@ -222,4 +222,18 @@ DEFINE_PRODUCT(64, "n128", "%64, %65", "%66", ", %67, %68")
 DEFINE_PRODUCT(96, "n192", "%96, %97", "%98", ", %99, %100")
 DEFINE_PRODUCT(128, "n256", "%128, %129", "%130", ", %131, %132")
 
+#define DEFINE_HELD_PRODUCT(count, columns, operands)                                              \
+    DEVICE void held_product(float(&sums)[count], const uint32_t(&a)[4], uint32_t b) {             \
+        asm volatile("wgmma.mma_async.sync.aligned.m64" columns "k8.f32.tf32.tf32 {" NAMES_##count \
+                     "}, " operands ", 1, 1, 1;"                                                   \
+                     : SUMS_##count                                                                \
+                     : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(descriptor(b)));            \
+    }
+
+// held_product(sums, a, b) adds a quarter of a step of tf32, with A in registers. With g = lane / 4
+// and t = lane % 4, a[2 d + h] is the warp's line g + 8 h at depth t + 4 d.
+DEFINE_HELD_PRODUCT(32, "n64", "{%32, %33, %34, %35}, %36")
+DEFINE_HELD_PRODUCT(64, "n128", "{%64, %65, %66, %67}, %68")
+DEFINE_HELD_PRODUCT(128, "n256", "{%128, %129, %130, %131}, %132")
+
 #endif

@@ -128,7 +128,8 @@ enum {
     COPY_DEPTH = 64,
     SPLIT_LINES = 8,
     SPLIT_MOST_WARPS = 32,
-    SPLIT_HELD_STEPS = 4
+    SPLIT_HELD_STEPS = 4,
+    PROBES = 16
 };
 
 typedef struct pack_parameters {
@@ -136,6 +137,11 @@ typedef struct pack_parameters {
     int64_t depth;
     uint32_t *marks; /* to clear, when splitting */
     int64_t mark_words;
+    /* Unless there are no verdicts, PROBES further blocks each give one on a sum of these. */
+    product_operand probed[2];
+    int64_t probed_lines[2];
+    int64_t batch;
+    uint8_t *verdicts;
 } pack_parameters;
 
 /* An operand as the tensor cores take it: all strides but one, which is 1, are multiples of 16
@@ -146,7 +152,8 @@ typedef struct tensor_operand {
     int64_t pitch;       /* bytes */
     int64_t batch_pitch; /* bytes; 0 if the batch shares one matrix */
     int64_t batch_summaries;
-    bool by_depth; /* the lines are what is contiguous; 16-bit types on Hopper only */
+    bool by_depth; /* the lines are what is contiguous; on Hopper, for 16-bit types and for A in
+                      tf32 */
 } tensor_operand;
 
 enum { TENSOR_TILE_ROWS = 128 };
@@ -158,6 +165,8 @@ typedef struct tensor_parameters {
     product_grid grid; /* its depths count steps */
     int64_t depth_bytes;
     uint32_t *marks; /* NULL if there is no guard */
+    int64_t mark_words;
+    const uint8_t *verdicts; /* NULL if there are no probes */
     bool bfloat;
 } tensor_parameters;
 
@@ -211,6 +220,7 @@ typedef struct hopper_parameters {
     staircase stairs;
     uint32_t tiles_per_matrix;
     int cluster;
+    bool abreast; /* a pair shares A, not B */
     /* Tiles that end by this column are stored through c_map. Unless it is 0, beta is 0, or 1 for
      * an f32 output. */
     int mapped_columns;

@@ -3,7 +3,7 @@
 // A block stays on its multiprocessor and makes tiles of 128 rows by 64 to 256 columns. One thread
 // keeps a ring of stages full with the copy engine, running ahead into the next tile, and two
 // warpgroups multiply 64 rows each. L2 cannot feed every multiprocessor at full speed, so blocks
-// may work in pairs, one above the other: each fetches half of B for both.
+// may work in pairs. One above the other, each fetches half of B for both; abreast, half of A.
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_PIPELINE_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_PIPELINE_CUH
 
@@ -65,8 +65,10 @@ public:
         const int row = p_.stairs.of_columns ? along : tread;
         const int rank = static_cast<int>(blockIdx.x) & (p_.cluster - 1);
         const Part part = part_of(p_.product.grid, matrix);
-        corner = {matrix, part.batch, ((row * p_.cluster) + rank) * TENSOR_TILE_ROWS,
-                  (p_.stairs.of_columns ? tread : along) * Columns};
+        const int column = p_.stairs.of_columns ? tread : along;
+        corner = {matrix, part.batch,
+                  (p_.abreast ? row : (row * p_.cluster) + rank) * TENSOR_TILE_ROWS,
+                  (p_.abreast ? (column * p_.cluster) + rank : column) * Columns};
         first_step = static_cast<int>(part.begin);
         steps = static_cast<int>(part.depth);
         index_ += gridDim.x >> (p_.cluster - 1);
@@ -124,25 +126,34 @@ DEVICE int boxes_within(int64_t lines, int first, int most) {
     return max(0, min(static_cast<int>(lines) - first + BOX_LINES - 1, most)) / BOX_LINES;
 }
 
-template <int Columns>
+// The blocks of a pair take turns at the boxes that they share.
+DEVICE void fetch(uint32_t stage, int line, const Box &box, uint32_t full, bool shared) {
+    if (!shared) {
+        box_load(stage + (line * STEP_BYTES), box, full);
+    } else if (line / BOX_LINES % 2 == blockIdx.x % 2) {
+        box_load_for_pair(stage + (line * STEP_BYTES), box, full);
+    }
+}
+
+template <int StepElements, int Columns>
 DEVICE void load_stage(const hopper_parameters &p, const Ring<Columns> &ring, const Strip &corner,
                        int index) {
 #pragma unroll
-    for (int line = 0; line < TENSOR_TILE_ROWS; line += BOX_LINES) {
-        if (corner.row + line < static_cast<int>(p.product.output.rows)) {
-            box_load(ring.a() + (line * STEP_BYTES),
-                     box_of(p.a_map, p.product.a, corner.batch, corner.row + line, index),
-                     ring.full());
+    for (int line = 0; line < TENSOR_TILE_ROWS; line += StepElements == 32 ? 32 : BOX_LINES) {
+        // A box that lies by depth is square, so tf32 needs two for each warpgroup.
+        if ((line % BOX_LINES == 0 || p.product.a.by_depth) &&
+            corner.row + (line / BOX_LINES * BOX_LINES) < static_cast<int>(p.product.output.rows)) {
+            fetch(ring.a(), line,
+                  box_of(p.a_map, p.product.a, corner.batch, corner.row + line, index), ring.full(),
+                  p.abreast);
         }
     }
 #pragma unroll
     for (int line = 0; line < Columns; line += BOX_LINES) {
-        const Box box = box_of(p.b_map, p.product.b, corner.batch, corner.column + line, index);
-        const bool exists = corner.column + line < static_cast<int>(p.product.output.columns);
-        if (exists && p.cluster == 1) {
-            box_load(ring.b() + (line * STEP_BYTES), box, ring.full());
-        } else if (exists && line / BOX_LINES % 2 == blockIdx.x % 2) {
-            box_load_for_pair(ring.b() + (line * STEP_BYTES), box, ring.full());
+        if (corner.column + line < static_cast<int>(p.product.output.columns)) {
+            fetch(ring.b(), line,
+                  box_of(p.b_map, p.product.b, corner.batch, corner.column + line, index),
+                  ring.full(), p.cluster > 1 && !p.abreast);
         }
     }
 }
@@ -161,7 +172,7 @@ DEVICE void produce(const hopper_parameters &p, Ring<Columns> ring) {
         for (int step = first_step; step < first_step + steps; step++, ring.advance()) {
             ring.await_empty();
             barrier_expect(ring.full(), boxes * BOX_BYTES);
-            load_stage(p, ring, corner, step * StepElements);
+            load_stage<StepElements>(p, ring, corner, step * StepElements);
         }
     }
     // The block must outlive the last arrivals of its partner's warps.
@@ -218,8 +229,7 @@ DEVICE char *pipeline_memory() {
     return swizzled_memory;
 }
 
-template <int StepElements, int Columns, typename Make>
-DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
+template <int Columns> DEVICE Ring<Columns> open_pipeline(const hopper_parameters &p) {
     const Ring<Columns> ring(shared_address(pipeline_memory()));
     if (thread_index() == 0) {
         map_prefetch(&p.a_map);
@@ -234,6 +244,11 @@ DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
         }
     }
     barriers_publish();
+    return ring;
+}
+
+template <int StepElements, int Columns, typename Make>
+DEVICE void run_pipeline(const hopper_parameters &p, const Ring<Columns> &ring, Make make) {
     if (consumer_warp() < 0) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread_index() == 0) {

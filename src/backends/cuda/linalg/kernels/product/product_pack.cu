@@ -1,5 +1,5 @@
 // Prepares operands for the tensor cores. One launch serves both A and B.
-#include "common.cuh"
+#include "probe.cuh"
 
 namespace {
 
@@ -251,10 +251,11 @@ extern "C" __global__ void __launch_bounds__(COPY_THREADS)
 extern "C" __global__ void __launch_bounds__(32 * SPLIT_MOST_WARPS, 1)
     split_f32(const __grid_constant__ pack_parameters p) {
     await_earlier_kernels();
-    const int64_t threads = int64_t{gridDim.x} * blockDim.x;
-    for (int64_t word = (int64_t{blockIdx.x} * blockDim.x) + threadIdx.x; word < p.mark_words;
-         word += threads) {
-        p.marks[word] = 0;
+    fill_marks(p.marks, p.mark_words, 0);
+    const uint32_t splitting = p.jobs[0].blocks + p.jobs[1].blocks;
+    if (blockIdx.x < splitting) {
+        split(p);
+    } else {
+        probe_sum(p, static_cast<int>(blockIdx.x - splitting));
     }
-    split(p);
 }

@@ -1,6 +1,7 @@
 // Products on Hopper's warpgroup instructions. Each warp gets a row of strips, and hands its
 // results back to the copy engine strip by strip.
 #include "pipeline.cuh"
+#include "probe.cuh"
 
 namespace {
 
@@ -45,6 +46,40 @@ DEVICE void accumulate_halves(float (&sums)[Columns / 2], Ring<Columns> &ring, u
         accumulate<ProductForm<Type, false, true>>(sums, ring, a_offset, steps, p.cluster);
     } else {
         accumulate<ProductForm<Type>>(sums, ring, a_offset, steps, p.cluster);
+    }
+}
+
+// The tensor cores cannot transpose tf32, so an A that lies by depth goes through registers. One
+// warpgroup reads while the other multiplies.
+template <int Columns>
+DEVICE void accumulate_held(float (&sums)[Columns / 2], Ring<Columns> &ring, int warp, int steps,
+                            int cluster) {
+    const auto place = [&](int i) {
+        const int line = (warp % 2 * STRIP_ROWS) + (lane_index() / 4) + (i % 2 * 8);
+        return (warp / 2 * BOX_BYTES / 2) + swizzled((lane_index() % 4) + (i / 2 * 4), 4 * line);
+    };
+    const int places[4] = {place(0), place(1), place(2), place(3)};
+#pragma unroll 1
+    for (int step = 0; step < steps; step++, ring.advance()) {
+        const uint32_t b = describe(ring.b());
+        uint32_t held[4][4];
+        ring.await_full();
+#pragma unroll
+        for (int i = 0; i < 16; i++) {
+            asm volatile("ld.shared.b32 %0, [%1];"
+                         : "=r"(held[i / 4][i % 4])
+                         : "r"(ring.a() + places[i % 4] + (i / 4 * 8 * STEP_BYTES))
+                         : "memory");
+        }
+        products_begin();
+#pragma unroll
+        for (int quarter = 0; quarter < 4; quarter++) {
+            held_product(sums, held[quarter], b + (quarter * STEP_BYTES / 4 / 16));
+        }
+        products_commit();
+        await_products<0>();
+        pin(sums);
+        release(ring.empty(), cluster);
     }
 }
 
@@ -186,7 +221,11 @@ template <Method method, int Columns> DEVICE void multiply(const hopper_paramete
     const uint32_t a_offset = warp / 4 * BOX_BYTES;
     StripWriter writer(p, &pipeline_memory()[HOPPER_STAGE_BYTES + (warp * 2 * SLAB_BYTES)]);
     constexpr int step_elements = STEP_BYTES / (method == Method::tf32 ? 4 : 2);
-    run_pipeline<step_elements, Columns>(p, [&](Ring<Columns> &ring, Strip strip, int steps) {
+    const Ring<Columns> stages = open_pipeline<Columns>(p);
+    if (method == Method::split && leave_to_repair(p.product)) {
+        return;
+    }
+    run_pipeline<step_elements>(p, stages, [&](Ring<Columns> &ring, Strip strip, int steps) {
         strip.row += warp * STRIP_ROWS;
         float sums[Columns / 2] = {};
         pin(sums);
@@ -194,7 +233,11 @@ template <Method method, int Columns> DEVICE void multiply(const hopper_paramete
             prefetch_summaries<Columns>(p.product, strip);
             accumulate_split(sums, ring, a_offset, steps, p.cluster);
         } else if constexpr (method == Method::tf32) {
-            accumulate<ProductForm<INGOT_F32>>(sums, ring, a_offset, steps, p.cluster);
+            if (p.product.a.by_depth) {
+                accumulate_held(sums, ring, warp, steps, p.cluster);
+            } else {
+                accumulate<ProductForm<INGOT_F32>>(sums, ring, a_offset, steps, p.cluster);
+            }
         } else if (p.product.bfloat) {
             accumulate_halves<INGOT_BF16>(sums, ring, a_offset, steps, p);
         } else {
