@@ -135,6 +135,15 @@ static relation backward_claim(const cholesky_case *problem, const char *name, i
                       .by_norms = true};
 }
 
+/* LAPACK sums in another order for each triangle, and their errors differ by up to four times. */
+static double error_of_lapack(relation claim, ingot_type type, bool upper) {
+    claim.name = "A = L L^T of LAPACK";
+    claim.a = claim.b_transposed = lapack_factor(claim.actual, type, upper);
+    double error = check_relation(&claim);
+    free(claim.a.values);
+    return error;
+}
+
 static void judge_factor(const cholesky_trial *made, int64_t matrix, dense factor) {
     relation claim = backward_claim(&made->problem, "A = L L^T", matrix);
     claim.a = claim.b_transposed = factor;
@@ -143,16 +152,14 @@ static void judge_factor(const cholesky_trial *made, int64_t matrix, dense facto
     claim.in_full = made->problem.against_lapack && factor.rows <= LARGEST_CHECKED_IN_FULL;
     double error = check_relation(&claim);
     if (made->problem.against_lapack) {
-        claim.name = "A = L L^T of LAPACK";
-        claim.a = claim.b_transposed = lapack_factor(claim.actual, made->problem.type);
-        double lapack_error = check_relation(&claim);
+        double lapack_error = fmax(error_of_lapack(claim, made->problem.type, false),
+                                   error_of_lapack(claim, made->problem.type, true));
         print_message("%s, n = %" PRId64 " in %s: %.2f of LAPACK's backward error\n",
                       made->problem.family, factor.rows, ingot_type_name(made->problem.type),
                       error / lapack_error);
         if (!(error <= 2 * lapack_error)) {
             trial_fail("backward error %.3g, against LAPACK's %.3g", error, lapack_error);
         }
-        free(claim.a.values);
     }
 }
 

@@ -18,7 +18,7 @@ void require_lapack(void) {
     }
 }
 
-dense lapack_factor(dense a, ingot_type type) {
+dense lapack_factor(dense a, ingot_type type, bool upper) {
     potrf_routine *potrf = NULL;
     *(void **)&potrf = dlsym(library, type == INGOT_F32 ? "spotrf_" : "dpotrf_");
     assert_non_null(potrf);
@@ -26,12 +26,13 @@ dense lapack_factor(dense a, ingot_type type) {
     int info = 0;
     void *data = host_alloc(a.rows * a.rows * ingot_type_size(type));
     ingot_matrix view = ingot_column_major(data, type, n, n);
+    view = upper ? ingot_transposed(view) : view;
     for (int64_t row = 0; row < n; row++) {
         for (int64_t column = 0; column <= row; column++) {
             view_set(view, 0, row, column, dense_row(a, row)[column]);
         }
     }
-    potrf("L", &n, data, &n, &info, 1);
+    potrf(upper ? "U" : "L", &n, data, &n, &info, 1);
     assert_int_equal(info, 0);
     dense factor = dense_copy(view, 0, LOWER_PART);
     free(data);

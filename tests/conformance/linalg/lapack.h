@@ -8,6 +8,6 @@
 void require_lapack(void);
 
 /* potrf's factor of a lower triangle, computed in `type`. The caller frees its values. */
-dense lapack_factor(dense a, ingot_type type);
+dense lapack_factor(dense a, ingot_type type, bool upper);
 
 #endif

@@ -52,6 +52,10 @@ static void a_product_keeps_the_bound(void **state) {
 static void a_factor_is_as_accurate_as_lapack_s(void **state) {
     require_lapack();
     load(*state);
+    if (loaded.rows > by_device(1000, 2000)) {
+        print_message("checking so large a factor in full is left to runs on a GPU\n");
+        skip();
+    }
     random_state random = {1};
     for (int index = 0; index < 2; index++) {
         cholesky_case problem =

@@ -216,11 +216,10 @@ DEVICE uint8_t *mark_of(uint32_t *marks, const product_output &output, uint32_t 
     return reinterpret_cast<uint8_t *>(&marks[1]) + (strip_row * across) + (column / STRIP_COLUMNS);
 }
 
-// All the threads of a grid share the work; those of its other slices repeat it.
-DEVICE void fill_marks(uint32_t *marks, int64_t words, uint32_t value) {
-    const int64_t threads = int64_t{gridDim.x} * blockDim.x;
-    for (int64_t word = (int64_t{blockIdx.x} * blockDim.x) + threadIdx.x; word < words;
-         word += threads) {
+// The last `threads` threads of each block share the work; those of other slices repeat it.
+DEVICE void fill_marks(uint32_t *marks, int64_t words, uint32_t value, int64_t threads) {
+    for (int64_t word = (blockIdx.x * threads) + (blockDim.x - 1 - threadIdx.x); word < words;
+         word += gridDim.x * threads) {
         marks[word] = value;
     }
 }

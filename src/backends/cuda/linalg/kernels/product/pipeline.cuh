@@ -8,6 +8,7 @@
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_PRODUCT_PIPELINE_CUH
 
 #include "hopper.cuh"
+#include "probe.cuh"
 
 constexpr int A_BYTES = TENSOR_TILE_ROWS * STEP_BYTES;
 constexpr int CONSUMER_WARPS = 8;
@@ -158,24 +159,37 @@ DEVICE void load_stage(const hopper_parameters &p, const Ring<Columns> &ring, co
     }
 }
 
-template <int StepElements, int Columns>
-DEVICE void produce(const hopper_parameters &p, Ring<Columns> ring) {
+// Steps are on their way before the probes' verdict is read, which hides the wait for it.
+DEVICE int steps_before_verdict(int steps) {
+    return min(steps, 3);
+}
+
+template <int StepElements, bool Probed, int Columns>
+DEVICE void produce(const hopper_parameters &p, Ring<Columns> &ring) {
     Tour<Columns> tour(p);
     Strip corner;
     int first_step = 0;
     int steps = 0;
-    while (tour.next(corner, first_step, steps)) {
+    for (bool first = true; tour.next(corner, first_step, steps); first = false) {
         const int boxes = boxes_within(p.product.output.rows, corner.row, TENSOR_TILE_ROWS) +
                           boxes_within(p.product.output.columns, corner.column, Columns);
         await_earlier_kernels();
 #pragma unroll 1
-        for (int step = first_step; step < first_step + steps; step++, ring.advance()) {
+        for (int step = first_step; step < first_step + steps; step++) {
             ring.await_empty();
             barrier_expect(ring.full(), boxes * BOX_BYTES);
             load_stage<StepElements>(p, ring, corner, step * StepElements);
+            ring.advance();
+            if (Probed && first && step + 1 == first_step + steps_before_verdict(steps) &&
+                is_left_to_repair(p.product)) {
+                return;
+            }
         }
     }
-    // The block must outlive the last arrivals of its partner's warps.
+}
+
+// The block must outlive the last arrivals of its partner's warps.
+template <int Columns> DEVICE void drain(Ring<Columns> &ring) {
 #pragma unroll 1
     for (int stage = 0; stage < Ring<Columns>::stages; stage++, ring.advance()) {
         ring.await_empty();
@@ -206,14 +220,19 @@ template <int Columns> DEVICE void pass_over(Ring<Columns> &ring, int steps, int
 }
 
 // Calls make(ring, corner, steps) in each consumer warp, for each of the block's tiles.
-template <int Columns, typename Make>
+template <bool Probed, int Columns, typename Make>
 DEVICE void consume(const hopper_parameters &p, Ring<Columns> ring, Make make) {
     Tour<Columns> tour(p);
     Strip corner;
     int first_step = 0;
     int steps = 0;
-    while (tour.next(corner, first_step, steps)) {
+    for (bool first = true; tour.next(corner, first_step, steps); first = false) {
         await_earlier_kernels();
+        if (Probed && first && is_left_to_repair(p.product)) {
+            fill_marks(p.product.marks, p.product.mark_words, 0x01010101, 32 * CONSUMER_WARPS);
+            pass_over(ring, steps_before_verdict(steps), p.cluster);
+            return;
+        }
         if (corner.row + (consumer_warp() / 4 * BOX_LINES) < p.product.output.rows) {
             make(ring, corner, steps);
         } else {
@@ -229,8 +248,9 @@ DEVICE char *pipeline_memory() {
     return swizzled_memory;
 }
 
-template <int Columns> DEVICE Ring<Columns> open_pipeline(const hopper_parameters &p) {
-    const Ring<Columns> ring(shared_address(pipeline_memory()));
+template <int StepElements, int Columns, bool Probed = false, typename Make>
+DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
+    Ring<Columns> ring(shared_address(pipeline_memory()));
     if (thread_index() == 0) {
         map_prefetch(&p.a_map);
         map_prefetch(&p.b_map);
@@ -244,19 +264,15 @@ template <int Columns> DEVICE Ring<Columns> open_pipeline(const hopper_parameter
         }
     }
     barriers_publish();
-    return ring;
-}
-
-template <int StepElements, int Columns, typename Make>
-DEVICE void run_pipeline(const hopper_parameters &p, const Ring<Columns> &ring, Make make) {
     if (consumer_warp() < 0) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (thread_index() == 0) {
-            produce<StepElements>(p, ring);
+            produce<StepElements, Probed>(p, ring);
+            drain(ring);
         }
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-        consume(p, ring, make);
+        consume<Probed>(p, ring, make);
     }
 }
 

@@ -57,21 +57,15 @@ DEVICE void probe_sum(const pack_parameters &p, int probe) {
     }
 }
 
-// Marks every strip and returns true if enough probes found sums that the guard would reject. All
-// the threads of a grid call it.
-DEVICE bool leave_to_repair(const tensor_parameters &p) {
+// Whether enough probes found sums that the guard would reject.
+DEVICE bool is_left_to_repair(const tensor_parameters &p) {
     if (!p.verdicts) {
         return false;
     }
-    await_earlier_kernels();
     static_assert(PROBES == sizeof(uint4));
     const uint4 verdicts = *reinterpret_cast<const uint4 *>(p.verdicts);
-    if (__popc(verdicts.x) + __popc(verdicts.y) + __popc(verdicts.z) + __popc(verdicts.w) <
-        PROBES * 3 / 8) {
-        return false;
-    }
-    fill_marks(p.marks, p.mark_words, 0x01010101);
-    return true;
+    return __popc(verdicts.x) + __popc(verdicts.y) + __popc(verdicts.z) + __popc(verdicts.w) >=
+           PROBES * 3 / 8;
 }
 
 #endif

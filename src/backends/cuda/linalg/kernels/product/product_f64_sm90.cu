@@ -89,35 +89,33 @@ template <int Columns> DEVICE void multiply(const hopper_parameters &p) {
     const product_output &output = p.product.output;
     const int warp_row = consumer_warp() / 2 * WARP_ROWS;
     const int warp_column = consumer_warp() % 2 * (Columns / 2);
-    run_pipeline<STEP>(
-        p, open_pipeline<Columns>(p), [&](Ring<Columns> &ring, Strip corner, int steps) {
-            corner.row += warp_row;
-            corner.column += warp_column;
-            if (!any_wanted(output, corner.row, corner.column, WARP_ROWS, Columns / 2)) {
-                pass_over(ring, steps, 1);
-                return;
-            }
-            prefetch_output<Columns>(output, corner);
-            WarpSums<Columns> sums = {};
+    run_pipeline<STEP, Columns>(p, [&](Ring<Columns> &ring, Strip corner, int steps) {
+        corner.row += warp_row;
+        corner.column += warp_column;
+        if (!any_wanted(output, corner.row, corner.column, WARP_ROWS, Columns / 2)) {
+            pass_over(ring, steps, 1);
+            return;
+        }
+        prefetch_output<Columns>(output, corner);
+        WarpSums<Columns> sums = {};
 #pragma unroll 1
-            for (int step = 0; step < steps; step++, ring.advance()) {
-                const char *stage =
-                    &pipeline_memory()[ring.a() - shared_address(pipeline_memory())];
-                ring.await_full();
-                multiply_step<Columns>(sums, &stage[warp_row * STEP_BYTES],
-                                       &stage[A_BYTES + (warp_column * STEP_BYTES)]);
-                fence_copy_engine();
-                __syncwarp();
-                release(ring.empty(), 1);
-            }
-            if (output.aligned && corner.row + WARP_ROWS <= output.rows &&
-                corner.column + (Columns / 2) <= output.columns &&
-                within_diagonals(output, corner.row, corner.column, WARP_ROWS, Columns / 2)) {
-                store_sums<2, Columns>(sums, output, corner);
-            } else {
-                store_sums<1, Columns>(sums, output, corner);
-            }
-        });
+        for (int step = 0; step < steps; step++, ring.advance()) {
+            const char *stage = &pipeline_memory()[ring.a() - shared_address(pipeline_memory())];
+            ring.await_full();
+            multiply_step<Columns>(sums, &stage[warp_row * STEP_BYTES],
+                                   &stage[A_BYTES + (warp_column * STEP_BYTES)]);
+            fence_copy_engine();
+            __syncwarp();
+            release(ring.empty(), 1);
+        }
+        if (output.aligned && corner.row + WARP_ROWS <= output.rows &&
+            corner.column + (Columns / 2) <= output.columns &&
+            within_diagonals(output, corner.row, corner.column, WARP_ROWS, Columns / 2)) {
+            store_sums<2, Columns>(sums, output, corner);
+        } else {
+            store_sums<1, Columns>(sums, output, corner);
+        }
+    });
 }
 
 } // namespace

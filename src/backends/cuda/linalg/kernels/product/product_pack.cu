@@ -251,7 +251,7 @@ extern "C" __global__ void __launch_bounds__(COPY_THREADS)
 extern "C" __global__ void __launch_bounds__(32 * SPLIT_MOST_WARPS, 1)
     split_f32(const __grid_constant__ pack_parameters p) {
     await_earlier_kernels();
-    fill_marks(p.marks, p.mark_words, 0);
+    fill_marks(p.marks, p.mark_words, 0, blockDim.x);
     const uint32_t splitting = p.jobs[0].blocks + p.jobs[1].blocks;
     if (blockIdx.x < splitting) {
         split(p);

@@ -1,7 +1,6 @@
 // Products on Hopper's warpgroup instructions. Each warp gets a row of strips, and hands its
 // results back to the copy engine strip by strip.
 #include "pipeline.cuh"
-#include "probe.cuh"
 
 namespace {
 
@@ -221,30 +220,28 @@ template <Method method, int Columns> DEVICE void multiply(const hopper_paramete
     const uint32_t a_offset = warp / 4 * BOX_BYTES;
     StripWriter writer(p, &pipeline_memory()[HOPPER_STAGE_BYTES + (warp * 2 * SLAB_BYTES)]);
     constexpr int step_elements = STEP_BYTES / (method == Method::tf32 ? 4 : 2);
-    const Ring<Columns> stages = open_pipeline<Columns>(p);
-    if (method == Method::split && leave_to_repair(p.product)) {
-        return;
-    }
-    run_pipeline<step_elements>(p, stages, [&](Ring<Columns> &ring, Strip strip, int steps) {
-        strip.row += warp * STRIP_ROWS;
-        float sums[Columns / 2] = {};
-        pin(sums);
-        if constexpr (method == Method::split) {
-            prefetch_summaries<Columns>(p.product, strip);
-            accumulate_split(sums, ring, a_offset, steps, p.cluster);
-        } else if constexpr (method == Method::tf32) {
-            if (p.product.a.by_depth) {
-                accumulate_held(sums, ring, warp, steps, p.cluster);
+    constexpr bool probed = method == Method::split;
+    run_pipeline<step_elements, Columns, probed>(
+        p, [&](Ring<Columns> &ring, Strip strip, int steps) {
+            strip.row += warp * STRIP_ROWS;
+            float sums[Columns / 2] = {};
+            pin(sums);
+            if constexpr (method == Method::split) {
+                prefetch_summaries<Columns>(p.product, strip);
+                accumulate_split(sums, ring, a_offset, steps, p.cluster);
+            } else if constexpr (method == Method::tf32) {
+                if (p.product.a.by_depth) {
+                    accumulate_held(sums, ring, warp, steps, p.cluster);
+                } else {
+                    accumulate<ProductForm<INGOT_F32>>(sums, ring, a_offset, steps, p.cluster);
+                }
+            } else if (p.product.bfloat) {
+                accumulate_halves<INGOT_BF16>(sums, ring, a_offset, steps, p);
             } else {
-                accumulate<ProductForm<INGOT_F32>>(sums, ring, a_offset, steps, p.cluster);
+                accumulate_halves<INGOT_F16>(sums, ring, a_offset, steps, p);
             }
-        } else if (p.product.bfloat) {
-            accumulate_halves<INGOT_BF16>(sums, ring, a_offset, steps, p);
-        } else {
-            accumulate_halves<INGOT_F16>(sums, ring, a_offset, steps, p);
-        }
-        writer.write_row<method>(sums, strip);
-    });
+            writer.write_row<method>(sums, strip);
+        });
 }
 
 } // namespace
