@@ -138,9 +138,10 @@ static relation backward_claim(const cholesky_case *problem, const char *name, i
 /* LAPACK sums in another order for each triangle, and their errors differ by up to four times. */
 static double error_of_lapack(relation claim, ingot_type type, bool upper) {
     claim.name = "A = L L^T of LAPACK";
-    claim.a = claim.b_transposed = lapack_factor(claim.actual, type, upper);
+    dense factor = lapack_factor(claim.actual, type, upper);
+    claim.a = claim.b_transposed = factor;
     double error = check_relation(&claim);
-    free(claim.a.values);
+    free(factor.values);
     return error;
 }
 
