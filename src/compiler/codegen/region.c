@@ -72,11 +72,26 @@ static int address_in_frame(writer *self, text *out, const value_plan *value, co
 
 static const char *renamed(writer *self, ir_slice source, bool restoring);
 
+static const char *without_fast_math(ir_module *module, const char *operation) {
+    static const char *const flags[] = {" reassoc ", " arcp ", " contract ", " afn "};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+        const char *flag = strstr(operation, flags[i]);
+        if (flag) {
+            operation = ir_format(module, "%.*s %s", IR_PRINT(ir_between(operation, flag)),
+                                  flag + strlen(flags[i]));
+        }
+    }
+    return operation;
+}
+
+/* Whether a thread stops at a poll depends on the other threads, and so then does the region whose
+ * copy of an instruction it runs next. All the copies must round alike. */
 static const char *operation_of(const writer *self, int number) {
     const ir_instruction *at = &self->thread->instructions[number];
     const char *line = at->replacement ? at->replacement : at->line;
-    return at->result.length ? strstr(line + at->result.length, " = ") + 3
-                             : line + strspn(line, " ");
+    const char *operation =
+        at->result.length ? strstr(line + at->result.length, " = ") + 3 : line + strspn(line, " ");
+    return self->plan->polls ? without_fast_math(self->module, operation) : operation;
 }
 
 static void hoist(writer *self, int number) {
