@@ -5,9 +5,9 @@
 #include "base/text.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool fill_file(int descriptor, const void *image, size_t bytes) {
@@ -24,14 +24,14 @@ static bool fill_file(int descriptor, const void *image, size_t bytes) {
 }
 
 /* The loader hands back an old object for a path that it has seen, and descriptors are reused. So
- * each path spells a serial number in components that lead nowhere. The process is named by its
- * number so that a debugger, which opens the same path, does not open a descriptor of its own. */
-static void spell_unique_path(int descriptor, text *path) {
-    static atomic_ullong serial;
+ * each path spells the file's inode in components that lead nowhere: a count of loads would not do,
+ * since a process may hold several copies of this library. The process is named by its number so
+ * that a debugger, which opens the same path, does not open a descriptor of its own. */
+static void spell_unique_path(int descriptor, ino_t inode, text *path) {
     char process[32] = "";
     bool numbered = readlink("/proc/self", process, sizeof process - 1) > 0;
     text_format(path, "/proc/%s/fd/", numbered ? process : "self");
-    for (unsigned long long bits = ++serial; bits > 0; bits >>= 1) {
+    for (ino_t bits = inode; bits > 0; bits >>= 1) {
         text_add(path, bits & 1 ? "./" : "/");
     }
     text_format(path, "%d", descriptor);
@@ -40,11 +40,12 @@ static void spell_unique_path(int descriptor, text *path) {
 ingot_status shared_object_load(const void *image, size_t bytes, shared_object **object) {
     ingot_status status = INGOT_OK;
     text path = {0};
+    struct stat file;
     int descriptor = memfd_create("ingot-kernel", MFD_CLOEXEC);
-    if (descriptor < 0 || !fill_file(descriptor, image, bytes)) {
+    if (descriptor < 0 || !fill_file(descriptor, image, bytes) || fstat(descriptor, &file) != 0) {
         status = FAIL(INGOT_ERROR_IO, "cannot make a file in memory: %s", strerror(errno));
     } else {
-        spell_unique_path(descriptor, &path);
+        spell_unique_path(descriptor, file.st_ino, &path);
         status = text_status(&path);
     }
     if (status == INGOT_OK && shared_object_open(path.data, object) != INGOT_OK) {
