@@ -69,7 +69,7 @@ static token take(const char **cursor) {
     return found;
 }
 
-static const char *line_end(const char *at) {
+const char *line_end(const char *at) {
     while (take(&at).length > 0) {
     }
     return at;

@@ -16,4 +16,7 @@ ingot_status flatten(const origin *from, const ingot_library_options *options, t
  * though a block comment or a backslash carries a line on. */
 const char *skip_blanks(const char *at, bool across_lines);
 
+/* The line break or the end of the text at which a directive that holds `at` would end. */
+const char *line_end(const char *at);
+
 #endif

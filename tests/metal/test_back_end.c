@@ -140,6 +140,71 @@ static void an_array_of_samplers_needs_its_length_in_the_source(void **state) {
     ingot_library_close(library);
 }
 
+static const ingot_parameter_info *first_parameter(ingot_library *library, const char *kernel) {
+    const ingot_kernel_info *info = NULL;
+    assert_ok(ingot_library_describe(library, kernel, &info));
+    return info->parameters[0];
+}
+
+static void a_kernel_is_not_described_by_another_s_declaration(void **state) {
+    (void)state;
+    static const char source[] =
+        "namespace a { kernel void k(constant int &n, device int *x) {} }\n"
+        "namespace b { kernel void k(constant int *n, device int *x) {} }\n"
+        "#if 0\n"
+        "kernel void chosen(constant int &n) {}\n"
+        "#else\n"
+        "kernel void chosen(constant int *n) {}\n"
+        "#endif\n"
+        "kernel void split(\n"
+        "#if 1 < 2\n"
+        "    constant int &n,\n"
+        "#endif\n"
+        "    constant int &m) {}\n";
+    ingot_library *library = NULL;
+    assert_ok(ingot_library_open_memory(test_device, NULL, source, sizeof source, NULL, &library));
+    assert_false(first_parameter(library, "b::k")->reference);
+    assert_false(first_parameter(library, "chosen")->reference);
+    assert_string_equal(first_parameter(library, "split")->declaration, "constant int &");
+    ingot_library_close(library);
+}
+
+static void a_define_cannot_swallow_what_follows_it(void **state) {
+    (void)state;
+    static const char *const defines[] = {"A=1\\", "A=/* */ /*"};
+    for (int i = 0; i < 2; i++) {
+        ingot_library_options options = {sizeof options, .defines = &defines[i], .define_count = 1};
+        ingot_library *library = NULL;
+        assert_refused(ingot_library_open_memory(test_device, NULL, COUNT_SOURCE,
+                                                 sizeof COUNT_SOURCE, &options, &library),
+                       INGOT_ERROR_ARGUMENT, "define A", "end of its line");
+    }
+}
+
+/* The stand-in holds a second copy of the library, as the command and the BLAS do. */
+static void two_copies_of_the_library_each_run_their_own_kernels(void **state) {
+    (void)state;
+    static const char source[] = "kernel void count(device uint *x) { *x += 2; }\n";
+    ingot_device *cpu = NULL;
+    ingot_library *library = NULL;
+    ingot_kernel *kernel = NULL;
+    ingot_queue *queue = NULL;
+    uint32_t *x = NULL;
+    assert_counts(scratch_write("count.metal", COUNT_SOURCE));
+    assert_ok(ingot_device_open("cpu", &cpu));
+    assert_ok(ingot_library_open_memory(cpu, NULL, source, sizeof source, NULL, &library));
+    assert_ok(ingot_kernel_get(library, "count", NULL, &kernel));
+    assert_ok(ingot_queue_create(cpu, &queue));
+    assert_ok(ingot_alloc(cpu, sizeof *x, INGOT_SHARED, (void **)&x));
+    assert_ok(ingot_dispatch(queue, kernel, ingot_threads(1, 1, 1), INGOT_ARGS(ingot_buffer(x))));
+    assert_ok(ingot_wait(queue));
+    assert_int_equal(*x, 2);
+    assert_ok(ingot_free(cpu, x));
+    ingot_queue_destroy(queue);
+    ingot_library_close(library);
+    ingot_device_close(cpu);
+}
+
 static ingot_visibility_strategy best_strategy_of(const char *family) {
     ingot_device *device = NULL;
     ingot_visibility *buffer = NULL;
@@ -208,6 +273,9 @@ int main(void) {
         cmocka_unit_test(a_metallib_opens_and_a_damaged_one_is_refused),
         cmocka_unit_test(includes_reach_metal_from_a_source_and_from_an_archive),
         cmocka_unit_test(an_array_of_samplers_needs_its_length_in_the_source),
+        cmocka_unit_test(a_kernel_is_not_described_by_another_s_declaration),
+        cmocka_unit_test(a_define_cannot_swallow_what_follows_it),
+        cmocka_unit_test(two_copies_of_the_library_each_run_their_own_kernels),
         cmocka_unit_test(the_visibility_buffer_follows_the_gpu_s_family),
         cmocka_unit_test(an_older_gpu_or_macos_is_no_device),
         cmocka_unit_test(foreign_memory_is_refused),

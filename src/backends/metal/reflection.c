@@ -115,8 +115,7 @@ static void spell_parameter(reflector *self, const char *name, ingot_parameter_i
     parameter->reference = declared.reference;
     parameter->optional = declared.optional;
     self->store->failed |= declared.declaration.failed || declared.type_name.failed;
-    text_free(&declared.declaration);
-    text_free(&declared.type_name);
+    declared_parameter_free(&declared);
 }
 
 static int place_among_known(const reflector *self, const ingot_parameter_info *parameter) {
@@ -153,8 +152,7 @@ static ingot_status count_elements(const reflector *self, objc_id binding, int64
     char *end = NULL;
     int64_t spelt = is_array && comma ? strtol(comma + 1, &end, 0) : 0;
     spelt = end && *end == '>' ? spelt : 0;
-    text_free(&declared.declaration);
-    text_free(&declared.type_name);
+    declared_parameter_free(&declared);
     int64_t length = is_texture ? (int64_t)mtl_texture_count(binding) : spelt;
     if (is_array && length < 1) {
         return FAIL(INGOT_ERROR_UNSUPPORTED, "the length of %s must be written as a number", name);
@@ -265,7 +263,7 @@ ingot_status metal_reflect(const metal_device *device, pipeline_request request,
     *info = (ingot_kernel_info){.name = request.name};
     read_constants(store, constants, info);
     bool is_special = info->constant_count > 0;
-    int probes = is_special && (declared->has_optional || !declared->parameters) ? 2 : 1;
+    int probes = is_special && (declared->has_optional || declared->count == 0) ? 2 : 1;
     reflector self = {.declared = declared, .store = store};
     ingot_status status = INGOT_OK;
     for (int i = 0; i < probes && status == INGOT_OK && !store->failed; i++) {

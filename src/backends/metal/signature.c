@@ -55,10 +55,20 @@ static int depth_change(token t) {
     return is_any(&t, "( [ <") - is_any(&t, ") ] >") - (2 * spells(t, ">>"));
 }
 
+/* The first token from `t` on that is not in a directive. */
+static token past_directives(token t) {
+    while (spells(t, "#")) {
+        t = token_at(line_end(t.start));
+    }
+    return t;
+}
+
 /* The comma or the bracket that ends the parameter which begins at `t`. */
 static token parameter_end(token t) {
-    for (int depth = 0; t.length > 0 && (depth > 0 || !is_any(&t, ", )")); t = next(t)) {
+    t = past_directives(t);
+    for (int depth = 0; t.length > 0 && (depth > 0 || !is_any(&t, ", )"));) {
         depth += depth_change(t);
+        t = past_directives(next(t));
     }
     return t;
 }
@@ -78,28 +88,35 @@ signature signature_find(const char *source, const char *kernel) {
     bool is_renamed = name.length > 0;
     name = is_renamed ? name : (token){.start = plain, .length = (int32_t)strlen(plain)};
 
-    signature found = {.may_limit_threads = strstr(source, THREAD_LIMIT) != NULL};
+    bool has_limits = strstr(source, THREAD_LIMIT) != NULL;
+    const signature unknown = {.may_limit_threads = has_limits};
+    signature found = {0};
     const char *head = source;
     token before = {.start = source};
     for (token t = token_at(source); t.length > 0; before = t, t = next(t)) {
         head = is_any(&t, "; }") ? t.start : head;
-        if (spells(before, "void") && same_spelling(&t, &name) && spells(next(t), "(")) {
-            found.parameters = next(t).start + 1;
-            const char *end = list_end(found.parameters);
-            found.has_optional = mentions_before(found.parameters, end, "function_constant");
-            /* The attribute may come from a macro, or stand on the instantiation. */
-            bool is_bare = !is_renamed && spells(token_at(head + (head != source)), "kernel");
-            found.may_limit_threads &= !is_bare || mentions_before(head, end, THREAD_LIMIT);
-            break;
+        if (!spells(before, "void") || !same_spelling(&t, &name) || !spells(next(t), "(")) {
+            continue;
         }
+        if (found.count == MOST_CANDIDATES) {
+            return unknown;
+        }
+        const char *list = next(t).start + 1;
+        const char *end = list_end(list);
+        found.lists[found.count++] = list;
+        found.has_optional |= mentions_before(list, end, "function_constant");
+        /* The attribute may come from a macro, or stand on the instantiation. */
+        bool is_bare = !is_renamed && spells(token_at(head + (head != source)), "kernel");
+        found.may_limit_threads |=
+            has_limits && (!is_bare || mentions_before(head, end, THREAD_LIMIT));
     }
-    return found;
+    return found.count > 0 ? found : unknown;
 }
 
 static void spell_type(token first, const char *end, declared_parameter *declared) {
     token before = {.start = end};
     int depth = 0;
-    for (token t = first; t.start < end; before = t, t = next(t)) {
+    for (token t = first; t.start < end; before = t, t = past_directives(next(t))) {
         bool is_word = t.kind != TOKEN_PUNCTUATION;
         bool spaced =
             spells(before, ",") || ((is_word || is_any(&t, "* &")) &&
@@ -116,14 +133,13 @@ static void spell_type(token first, const char *end, declared_parameter *declare
     declared->reference = spells(before, "&");
 }
 
-bool signature_parameter(const signature *self, const char *name, declared_parameter *declared) {
-    *declared = (declared_parameter){0};
-    for (const char *at = self->parameters; at;) {
-        token first = token_at(at);
+static bool find_in_list(const char *list, const char *name, declared_parameter *declared) {
+    for (const char *at = list; at;) {
+        token first = past_directives(token_at(at));
         token end = parameter_end(first);
         int depth = 0;
-        for (token t = first; t.start < end.start; t = next(t)) {
-            token following = next(t);
+        for (token t = first; t.start < end.start; t = past_directives(next(t))) {
+            token following = past_directives(next(t));
             if (depth == 0 && t.start != first.start && spells(t, name) &&
                 is_any(&following, "[ , )")) {
                 spell_type(first, t.start, declared);
@@ -135,4 +151,32 @@ bool signature_parameter(const signature *self, const char *name, declared_param
         at = spells(end, ",") ? end.start + 1 : NULL;
     }
     return false;
+}
+
+void declared_parameter_free(declared_parameter *declared) {
+    text_free(&declared->declaration);
+    text_free(&declared->type_name);
+}
+
+bool signature_parameter(const signature *self, const char *name, declared_parameter *declared) {
+    *declared = (declared_parameter){0};
+    int i = 0;
+    bool agreed = false;
+    while (i < self->count && !agreed) {
+        agreed = find_in_list(self->lists[i++], name, declared);
+    }
+    for (; i < self->count; i++) {
+        declared_parameter other = {0};
+        if (find_in_list(self->lists[i], name, &other)) {
+            agreed &=
+                strcmp(text_string(&other.declaration), text_string(&declared->declaration)) == 0;
+            declared->optional |= other.optional;
+        }
+        declared_parameter_free(&other);
+    }
+    if (!agreed) {
+        declared_parameter_free(declared);
+        *declared = (declared_parameter){.optional = declared->optional};
+    }
+    return agreed;
 }

@@ -9,10 +9,18 @@
 
 static const char WIDE_MAXIMUM[] = "INGOT_ATOMIC64_NATIVE_MAX";
 
-static void write_define(text *defines, const char *define) {
+/* An open comment or a last backslash would take in the lines that follow. */
+static ingot_status write_define(text *defines, const char *define) {
     int length = (int)strcspn(define, "=");
+    size_t start = defines->length;
     text_format(defines, "#define %.*s %s\n", length, define,
                 define[length] ? define + length + 1 : "1");
+    TRY(text_status(defines));
+    if (*line_end(defines->data + start) != '\n') {
+        return FAIL(INGOT_ERROR_ARGUMENT, "the define %.*s runs past the end of its line", length,
+                    define);
+    }
+    return INGOT_OK;
 }
 
 /* The compiler offers a 64-bit maximum whatever the GPU, and an M1 then refuses the pipeline. */
@@ -66,12 +74,15 @@ ingot_status metal_source_from_text(const metal_device *device, const char *name
     const char *slash = is_file ? strrchr(name, '/') : NULL;
     text_append(&folder, slash ? name : ".", slash ? (size_t)(slash - name) : 1);
     text_append(&contents, data, bytes);
-    for (int64_t i = 0; i < options->define_count; i++) {
-        write_define(&defines, options->defines[i]);
+    ingot_status status = INGOT_OK;
+    for (int64_t i = 0; i < options->define_count && status == INGOT_OK; i++) {
+        status = write_define(&defines, options->defines[i]);
     }
     defines.failed |= contents.failed || folder.failed;
     origin from = {name, is_file, text_string(&folder), text_string(&contents)};
-    ingot_status status = flatten_and_compile(device, &from, options, &defines, source);
+    if (status == INGOT_OK) {
+        status = flatten_and_compile(device, &from, options, &defines, source);
+    }
     text_free(&contents);
     text_free(&folder);
     text_free(&defines);
@@ -97,11 +108,14 @@ ingot_status metal_source_from_archive(const metal_device *device, const program
     stored_source stored = stored_source_at(archive, index);
     ingot_library_options options = {.precise_math = stored_math_is_precise(archive)};
     text defines = {0};
-    for (int64_t i = 0; stored_define(archive, i); i++) {
-        write_define(&defines, stored_define(archive, i));
+    ingot_status status = INGOT_OK;
+    for (int64_t i = 0; stored_define(archive, i) && status == INGOT_OK; i++) {
+        status = write_define(&defines, stored_define(archive, i));
     }
     origin from = {.name = stored.name, .contents = stored.text};
-    ingot_status status = flatten_and_compile(device, &from, &options, &defines, source);
+    if (status == INGOT_OK) {
+        status = flatten_and_compile(device, &from, &options, &defines, source);
+    }
     text_free(&defines);
     if (status == INGOT_ERROR_COMPILE && stored.preprocessed) {
         return compile_preprocessed(device, &stored, options.precise_math, source);
