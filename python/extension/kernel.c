@@ -47,8 +47,12 @@ static int kernel_init(kernel_object *self, PyObject *arguments, PyObject *keywo
         PyErr_SetString(PyExc_TypeError, "a kernel is initialised once");
         return -1;
     }
-    if (!PyArg_ParseTuple(arguments, "O!s", library_type, &library, &name) ||
-        !check(ingot_library_describe(library->library, name, &info))) {
+    if (!PyArg_ParseTuple(arguments, "O!s", library_type, &library, &name)) {
+        return -1;
+    }
+    /* Metal compiles a kernel to describe it. */
+    PyThreadState *thread = PyEval_SaveThread();
+    if (!resume(thread, ingot_library_describe(library->library, name, &info))) {
         return -1;
     }
     self->library = Py_NewRef((PyObject *)library);

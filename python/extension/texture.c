@@ -42,7 +42,8 @@ static PyObject *texture_new(PyTypeObject *type, PyObject *arguments, PyObject *
     texture_object *self = object_new(type);
     if (self) {
         self->owner = (device_object *)Py_NewRef((PyObject *)owner);
-        if (!check(ingot_texture_create(owner->device, &options, &self->texture))) {
+        PyThreadState *thread = PyEval_SaveThread();
+        if (!resume(thread, ingot_texture_create(owner->device, &options, &self->texture))) {
             Py_CLEAR(self);
         }
     }

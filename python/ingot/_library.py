@@ -1,5 +1,6 @@
 """Libraries of Metal kernels."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,15 @@ from ._arguments import adapt
 from ._device import Device, resolve
 from ._errors import ArgumentError, NotFoundError
 from ._reflection import read_constant, read_parameter
+
+
+def _read_file(path: bytes) -> bytes | None:
+    """Never from a pipe, which can be read only once."""
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read()
+    return None
 
 
 @dataclass
@@ -22,12 +32,19 @@ class _Source:
     precise_math: bool
     device: Device | str | None
     opened: dict[Device, _core.Library] = field(default_factory=dict)
+    snapshot: bytes | None = None
+    """What the file held at first. It may be gone or changed when another device needs it."""
 
     def on(self, device: Device) -> _core.Library:
         if device not in self.opened:
-            options = self.include_dirs, self.defines, self.precise_math
+            contents, folders = self.contents, self.include_dirs
+            if contents is None and not self.opened:
+                self.snapshot = _read_file(self.name)
+            elif self.snapshot is not None and self.snapshot != _read_file(self.name):
+                contents, folders = self.snapshot, (os.path.dirname(self.name), *folders)
+            options = folders, self.defines, self.precise_math
             try:
-                library = _core.Library(device._handle, self.name, self.contents, *options)
+                library = _core.Library(device._handle, self.name, contents, *options)
             except NotFoundError as error:
                 raise FileNotFoundError(str(error)) from None
             self.opened.setdefault(device, library)
@@ -168,9 +185,9 @@ def compile(
 ) -> Library:
     """A library from Metal source or a .ingot archive, given by its path or as its contents.
 
-    A define with the value None has none. Unless `device` says otherwise, each call runs where its
-    GPU arrays are, or else on the default device. With `check`, kernels run on the CPU, and a bug
-    in one raises CheckError.
+    A define with the value None is 1, as with -D. Unless `device` says otherwise, each call runs
+    where its GPU arrays are, or else on the default device. With `check`, kernels run on the CPU,
+    and a bug in one raises CheckError.
     """
     if check and not (isinstance(device, Device) and device._checked):
         if isinstance(device, Device):
@@ -189,6 +206,8 @@ def compile(
     )
     options = tuple(map(_absolute, folders)), tuple(m.encode() for m in macros), precise_math
     made = _Source(name, contents, *options, device)
-    # Errors show now. The CPU is asked so that no GPU is started until a call says which.
-    made.on(resolve("cpu" if device in (None, "cuda") else device))
+    # Errors show now. The CPU is asked so that no GPU is started until a call says which; but not
+    # in place of Metal, which needs no clang and alone can open a .metallib.
+    undecided = device == "cuda" or (device is None and os.environ.get("INGOT_DEVICE") != "metal")
+    made.on(resolve("cpu" if undecided else device))
     return Library(made)

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import multiprocessing
+import os
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,26 @@ def test_source_comes_as_text_bytes_or_a_path(tmp_path, monkeypatch):
     assert filled(by_name) == 5
     with pytest.raises(FileNotFoundError, match="absent.metal"):
         ingot.compile("absent.metal")
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda path: path.write_text("another text")])
+def test_a_later_device_gets_the_file_as_it_was_compiled(tmp_path, monkeypatch, change):
+    path = tmp_path / "fill.metal"
+    path.write_text(f'#include "value.h"\n{FILL}')
+    (tmp_path / "value.h").write_text("#define VALUE 5\n")
+    lib = ingot.compile(path)
+    change(path)
+    # This stands for a GPU, which opens the library at the first call.
+    monkeypatch.setitem(ingot._device._opened, None, ingot.Device("cpu"))
+    assert filled(lib) == 5
+
+
+def test_metal_as_the_default_device_does_the_compiling():
+    program = f"import ingot; ingot.compile({FILL!r}, defines={{'VALUE': 3}})"
+    settings = os.environ | {"INGOT_DEVICE": "metal", "INGOT_CLANG": "/absent"}
+    ran = subprocess.run([sys.executable, "-c", program], env=settings, capture_output=True)
+    metal = next(info for info in ingot.devices() if info.name == "metal")
+    assert b"device metal is unavailable" in ran.stderr if metal.unavailable else not ran.stderr
 
 
 def test_an_error_has_the_compilers_message():
