@@ -4,6 +4,9 @@
 #include "compiler/compiler.h"
 #include "compiler/kernel_abi.h"
 
+/* More than any type's size or alignment, and little enough that their sums do not overflow. */
+#define LARGEST_TYPE (INT64_C(1) << 60)
+
 typedef struct reader {
     catalog *read;
     arena *memory;
@@ -38,6 +41,11 @@ static bool read_fields(reader *self, slice record, ingot_layout *layout) {
     return valid;
 }
 
+static bool holds_scalars(const ingot_layout *layout) {
+    return layout->kind == INGOT_LAYOUT_SCALAR || layout->kind == INGOT_LAYOUT_VECTOR ||
+           layout->kind == INGOT_LAYOUT_POINTER;
+}
+
 static bool read_layout(reader *self, slice record, ingot_layout *layout) {
     int64_t kind = record_number(record, LAYOUT_KIND);
     *layout = (ingot_layout){.kind = kind <= INGOT_LAYOUT_POINTER ? (ingot_layout_kind)kind
@@ -48,11 +56,19 @@ static bool read_layout(reader *self, slice record, ingot_layout *layout) {
                              .scalar = (ingot_type)record_number(record, LAYOUT_SCALAR),
                              .count = record_number(record, LAYOUT_COUNT)};
     int64_t step = ingot_type_size(layout->scalar);
+    if (holds_scalars(layout) && layout->count < 1) {
+        return false;
+    }
+    /* A later release may have more scalar types, as it may have more kinds. */
+    if (holds_scalars(layout) && step == 0) {
+        layout->kind = INGOT_LAYOUT_OPAQUE;
+    }
     if (layout->kind == INGOT_LAYOUT_ARRAY) {
         layout->element = layout_in(self, record, LAYOUT_ELEMENT);
         step = layout->element ? layout->element->size : -1;
     }
-    if (layout->alignment < 1 || step < 0 || (step > 0 && layout->count > layout->size / step)) {
+    if (layout->size > LARGEST_TYPE || layout->alignment > LARGEST_TYPE || layout->alignment < 1 ||
+        step < 0 || (step > 0 && layout->count > layout->size / step)) {
         return false;
     }
     return layout->kind != INGOT_LAYOUT_STRUCT || read_fields(self, record, layout);
@@ -62,7 +78,8 @@ static bool read_constant(const reader *self, slice record, ingot_constant_info 
     *constant = (ingot_constant_info){.name = record_string(record, CONSTANT_NAME),
                                       .index = record_number(record, CONSTANT_INDEX),
                                       .layout = layout_in(self, record, CONSTANT_LAYOUT)};
-    return constant->layout && constant->layout->size <= CONSTANT_CAPACITY;
+    return constant->layout && holds_scalars(constant->layout) &&
+           constant->layout->size <= CONSTANT_CAPACITY;
 }
 
 static bool read_parameters(reader *self, slice record, ingot_kernel_info *info) {

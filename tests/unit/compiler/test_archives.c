@@ -250,6 +250,49 @@ static void unknown_records_are_passed_over_and_unknown_code_is_not_run(void **s
     text_free(&code.image);
 }
 
+/* Opens an archive of one layout, with a function constant of that type if `as_constant`. */
+static ingot_status open_layout(ingot_layout layout, bool as_constant, ingot_layout_kind *kind) {
+    text records = {0};
+    text fields = {0};
+    text file = {0};
+    record_put_number(&fields, LAYOUT_KIND, layout.kind);
+    record_put_number(&fields, LAYOUT_SIZE, layout.size);
+    record_put_number(&fields, LAYOUT_ALIGNMENT, 4);
+    record_put_number(&fields, LAYOUT_SCALAR, layout.scalar);
+    record_put_number(&fields, LAYOUT_COUNT, layout.count);
+    record_put_list(&records, TAG_LAYOUT, &fields);
+    record_put_list(&records, as_constant ? TAG_CONSTANT : 1000, &fields);
+    seal(slice_of(&records), &file);
+    program *opened = NULL;
+    ingot_status status = open_bytes(slice_of(&file), &opened);
+    if (status == INGOT_OK) {
+        *kind = opened->contents.layouts->kind;
+    }
+    program_close(opened);
+    text_free(&records);
+    text_free(&file);
+    return status;
+}
+
+static void a_layout_must_hold_its_scalars(void **state) {
+    (void)state;
+    static const ingot_layout malformed[] = {
+        {.kind = INGOT_LAYOUT_SCALAR, .scalar = INGOT_F32, .size = 0, .count = 0},
+        {.kind = INGOT_LAYOUT_VECTOR, .scalar = INGOT_F32, .size = 4, .count = 2},
+        {.kind = INGOT_LAYOUT_OPAQUE, .size = INT64_MAX}};
+    ingot_layout_kind kind = INGOT_LAYOUT_STRUCT;
+    for (int64_t i = 0; i < COUNT_OF(malformed); i++) {
+        assert_refused(open_layout(malformed[i], false, &kind), INGOT_ERROR_FORMAT, "malformed");
+    }
+    ingot_layout layout = {.kind = INGOT_LAYOUT_SCALAR, .scalar = INGOT_F32, .size = 4, .count = 1};
+    assert_ok(open_layout(layout, true, &kind));
+    assert_int_equal(kind, INGOT_LAYOUT_SCALAR);
+    layout.scalar = (ingot_type)100;
+    assert_ok(open_layout(layout, false, &kind));
+    assert_int_equal(kind, INGOT_LAYOUT_OPAQUE);
+    assert_refused(open_layout(layout, true, &kind), INGOT_ERROR_FORMAT, "malformed");
+}
+
 static void a_later_format_is_told_from_damage(void **state) {
     (void)state;
     enum { CHECKSUM_AT = 8, VERSION_AT = 24 };
@@ -272,6 +315,7 @@ int main(void) {
         cmocka_unit_test(a_failure_leaves_the_output_as_it_was),
         cmocka_unit_test(any_damage_is_reported),
         cmocka_unit_test(unknown_records_are_passed_over_and_unknown_code_is_not_run),
+        cmocka_unit_test(a_layout_must_hold_its_scalars),
         cmocka_unit_test(a_later_format_is_told_from_damage),
     };
     return RUN_IN_SANDBOX(tests);
