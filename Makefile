@@ -7,10 +7,13 @@ CTEST_FLAGS ?=
 BENCH ?=
 BENCH_FLAGS ?=
 FILES ?=
+FUZZ ?=
+FUZZ_SECONDS ?= 60
+FUZZ_FLAGS ?=
 PARTS ?=
 PREFIX ?= /usr/local
 
-.PHONY: all demo install deb wheel test test-package bench lint format clean help
+.PHONY: all demo install deb wheel test test-package fuzz bench lint format clean help
 .NOTPARALLEL:
 
 # $(call build,TARGETS)
@@ -46,6 +49,10 @@ test-package: all
 	@scripts/install-packages deb wheel package
 	@scripts/check-package $(BUILD) $(PARTS)
 
+fuzz:
+	@scripts/install-packages build fuzz
+	@JOBS=$(JOBS) scripts/fuzz $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ) -- $(FUZZ_FLAGS)
+
 bench:
 	@scripts/configure $(BUILD) build bench -- $(CMAKE_FLAGS)
 	@$(call build,benchmarks)
@@ -70,6 +77,7 @@ help:
 	@echo 'make wheel    write the Python package to $(BUILD)/'
 	@echo 'make test     run the tests; CTEST_FLAGS="-R linalg" picks some'
 	@echo 'make test-package   test the packages, Python and the manual; PARTS=wheel picks some'
+	@echo 'make fuzz     fuzz the parsers; FUZZ=csv FUZZ_SECONDS=600 picks one, and its time'
 	@echo 'make bench    run the benchmarks; BENCH=cuda BENCH_FLAGS=gemv picks some'
 	@echo 'make lint     run the linters; FILES=src/base picks some files'
 	@echo 'make format   format the code'

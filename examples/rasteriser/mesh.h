@@ -31,4 +31,7 @@ void mesh_add_knot(mesh *self);
 /* The vertices and faces of a Wavefront OBJ file. */
 void mesh_add_obj(mesh *self, const char *path);
 
+/* The same for its contents. The path is for messages. */
+void mesh_add_obj_text(mesh *self, const char *path, const char *text);
+
 #endif

@@ -119,20 +119,24 @@ static char *read_text(const char *path, ssize_t *length) {
     return text;
 }
 
+void mesh_add_obj_text(mesh *self, const char *path, const char *text) {
+    reader in = {.path = path, .at = text};
+    in.at += strncmp(in.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (in.line = 1; *in.at; in.line++) {
+        read_statement(&in, self);
+        in.at += line_end_length(in.at);
+    }
+    if (self->triangle_count == 0) {
+        fail("%s has no faces", path);
+    }
+}
+
 void mesh_add_obj(mesh *self, const char *path) {
     ssize_t length = 0;
     char *text = read_text(path, &length);
     if (length > 0 && text[length - 1] == '\0') {
         fail("%s has a zero byte: it is not an OBJ file in ASCII or UTF-8", path);
     }
-    reader in = {.path = path, .at = length > 0 ? text : ""};
-    in.at += strncmp(in.at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    for (in.line = 1; *in.at; in.line++) {
-        read_statement(&in, self);
-        in.at += line_end_length(in.at);
-    }
+    mesh_add_obj_text(self, path, length > 0 ? text : "");
     free(text);
-    if (self->triangle_count == 0) {
-        fail("%s has no faces", path);
-    }
 }

@@ -82,23 +82,29 @@ static ingot_status read_elements(source *in, format named, array *out) {
     return status == INGOT_OK ? status : FAIL_IN(status, "%s", in->name);
 }
 
-ingot_status array_read(const char *path, const record *element, array *out) {
+ingot_status array_read_source(source *in, const record *element, array *out) {
     *out = (array){.element = element ? *element : (record){0}};
     bool gzipped = false;
-    format named = format_of(path, &gzipped);
-    source in;
-    ingot_status status = source_open(path, &in);
+    format named = format_of(in->name, &gzipped);
     /* Raw bytes may begin as gzip does by chance. */
-    if (status == INGOT_OK && (named != RAW || gzipped)) {
-        status = source_unpack(&in);
-    }
+    ingot_status status = named != RAW || gzipped ? source_unpack(in) : INGOT_OK;
     if (status == INGOT_OK) {
-        status = named == RAW ? read_raw(&in, out) : read_elements(&in, named, out);
+        status = named == RAW ? read_raw(in, out) : read_elements(in, named, out);
     }
-    text_free(&in.contents);
     if (status != INGOT_OK) {
         array_free(out);
     }
+    return status;
+}
+
+ingot_status array_read(const char *path, const record *element, array *out) {
+    *out = (array){0};
+    source in;
+    ingot_status status = source_open(path, &in);
+    if (status == INGOT_OK) {
+        status = array_read_source(&in, element, out);
+    }
+    text_free(&in.contents);
     return status;
 }
 
@@ -156,7 +162,7 @@ ingot_status array_check_output(array_output output) {
     return INGOT_OK;
 }
 
-static ingot_status encode(array_output output, text *out) {
+ingot_status array_encode(array_output output, text *out) {
     TRY(array_check_output(output));
     const array *values = output.values;
     bool gzipped = false;
@@ -195,7 +201,7 @@ ingot_status array_write(const array_output *outputs, int64_t count) {
     ingot_status status = INGOT_OK;
     for (int64_t i = 0; i < count && status == INGOT_OK; i++) {
         text contents = {0};
-        status = encode(outputs[i], &contents);
+        status = array_encode(outputs[i], &contents);
         if (status == INGOT_OK) {
             status = file_draft_write(outputs[i].path, contents.data, contents.length, &drafts[i]);
         }

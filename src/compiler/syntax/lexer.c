@@ -149,7 +149,9 @@ ingot_status lex(unit *self, const char *preprocessed, size_t bytes) {
                                self->from->name, TOKEN_LIMIT)
                         : FAIL_NO_MEMORY("the source's tokens");
     }
-    token *all = (token *)reader.tokens.data;
+    /* A unit lives as long as its library, so the spare room goes back. */
+    token *all = realloc(reader.tokens.data, reader.tokens.length);
+    all = all ? all : (token *)reader.tokens.data;
     self->tokens = (span){all + 1, all + (reader.tokens.length / sizeof(token)) - 1};
     TRY(pair_brackets(self));
     return number_words(self);

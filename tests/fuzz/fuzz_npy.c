@@ -1,0 +1,6 @@
+#include "arrays.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
+    check_array_file("input.npy", data, bytes);
+    return 0;
+}
