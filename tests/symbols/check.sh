@@ -4,8 +4,8 @@
 set -euo pipefail
 export LC_ALL=C
 
-# Names that start with an underscore are the linker's and the sanitizers'.
-exported=$(nm --dynamic --defined-only "$1" | awk '$3 !~ /^_/ { print $3 }' | sort)
+# ASan adds a name of its own beside each exported variable.
+exported=$(nm --dynamic --defined-only "$1" | awk '$3 !~ /^__odr_asan/ { print $3 }' | sort)
 removed=$(comm -13 - <(sort "$2") <<<"$exported")
 added=$(comm -23 - <(sort "$2") <<<"$exported")
 if [ -n "$removed" ]; then
