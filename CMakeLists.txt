@@ -19,6 +19,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Programs find the library beside them, so a build folder can be moved to another machine.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# Link-time optimisation would part the embedded files from their labels, and leave the static
+# library's inner names showing. A parent project or a distribution's flags may have asked for it.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+add_compile_options(-fno-lto)
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     $<$<BOOL:${INGOT_WERROR}>:-Werror>)
