@@ -51,7 +51,7 @@ static void start(void) {
 
     const char *device = getenv("INGOT_DEVICE");
     has_gpu = device && *device && strcmp(device, "cpu") != 0;
-    pthread_atfork(NULL, NULL, enter_child);
+    on_fork(enter_child);
 
     const char *report = getenv("INGOT_BLAS_REPORT");
     counts_calls = report && *report && strcmp(report, "0") != 0;

@@ -1,6 +1,7 @@
 #include "base/host_memory.h"
 
 #include "base/integer.h"
+#include "base/machine.h"
 #include "base/platform.h"
 #include "base/status.h"
 
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -86,7 +86,7 @@ void host_block_free(host_block *block) {
 }
 
 void host_memory_figures(int64_t *total, int64_t *available) {
-    *total = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    *total = machine_memory();
     int64_t reported = platform_available_memory();
     *available = reported >= 0 ? reported : *total;
 }

@@ -6,4 +6,6 @@
 /* Bytes of physical memory. */
 int64_t machine_memory(void);
 
+int64_t machine_page_bytes(void);
+
 #endif

@@ -30,7 +30,7 @@ int platform_pipe(int ends[2]);
 /* Bytes that could be allocated without swapping, or -1 if the system does not say. */
 int64_t platform_available_memory(void);
 
-/* Zeroed pages that can be given a second address, and that munmap() frees; or NULL. */
+/* Zeroed pages that can be given a second address, and that free as a host_block; or NULL. */
 void *platform_map_aliasable(size_t bytes);
 
 /* Makes whole pages of such a mapping appear at `target` too, in place of what is mapped there. */

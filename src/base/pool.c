@@ -135,7 +135,7 @@ static void enter_child(void) {
 }
 
 static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, enter_child);
+    on_fork(enter_child);
 }
 
 /* A child inherits no worker, and locks in any state. If it cannot have all of its threads, its

@@ -38,6 +38,11 @@ static inline void condition_wake_all(condition *event) {
     pthread_cond_broadcast(event);
 }
 
+/* From now on the handler runs in the child of each fork. */
+static inline void on_fork(void (*handler)(void)) {
+    pthread_atfork(NULL, NULL, handler);
+}
+
 static inline void once_run(once *flag, void (*body)(void)) {
     pthread_once(flag, body);
 }

@@ -4,29 +4,16 @@
 #include "base/integer.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "base/variable.h"
 #include "check/report.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static bool is_one_of(const char *setting, const char *const *words) {
-    while (*words && strcasecmp(setting, *words) != 0) {
-        words++;
-    }
-    return *words;
-}
 
 bool checker_is_requested(void) {
-    const char *setting = getenv("INGOT_CHECK");
-    return setting && !is_one_of(setting, (const char *[]){"", "0", "off", "no", "false", NULL});
-}
-
-bool checker_prints(void) {
-    const char *setting = getenv("INGOT_CHECK");
-    return setting && is_one_of(setting, (const char *[]){"1", "on", "yes", "true", NULL});
+    return !variable_is_off("INGOT_CHECK");
 }
 
 /* It is kept as a pattern for "kernel:kind". A kernel's own name may hold "::". */
@@ -88,7 +75,8 @@ static ingot_status configure(checker *self, const ingot_check_options *given) {
     TRY(read_suppressions(self, &options));
     const char *setting = getenv("INGOT_CHECK");
     if (setting && checker_is_requested()) {
-        self->output = arena_copy(&self->memory, setting, checker_prints() ? 0 : strlen(setting));
+        size_t length = variable_is_on("INGOT_CHECK") ? 0 : strlen(setting);
+        self->output = arena_copy(&self->memory, setting, length);
         TRY_IN(self->output ? checker_publish(self) : FAIL_NO_MEMORY("a checker"), "INGOT_CHECK");
     }
     return INGOT_OK;

@@ -21,9 +21,8 @@ typedef struct checker {
     shadow_pool spare_pages;
 } checker;
 
-/* Whether $INGOT_CHECK asks for checked runs, and for their findings on standard error. */
+/* Whether $INGOT_CHECK asks for checked runs. */
 bool checker_is_requested(void);
-bool checker_prints(void);
 
 /* `options` may be NULL. */
 ingot_status checker_create(const ingot_check_options *options, checker **created);

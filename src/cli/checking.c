@@ -1,7 +1,7 @@
 #include "cli/checking.h"
 
 #include "base/file.h"
-#include "check/findings.h"
+#include "base/variable.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>
@@ -52,7 +52,8 @@ ingot_status checking_conclude(const command_line *line, ingot_device *device,
         return waited;
     }
     progress_hide();
-    TRY(checker_prints() ? INGOT_OK : write_report(device, NULL));
+    /* The library has then printed them itself. */
+    TRY(variable_is_on("INGOT_CHECK") ? INGOT_OK : write_report(device, NULL));
     if (option_value(line, OPTION_REPORT)) {
         TRY(write_report(device, option_value(line, OPTION_REPORT)));
     }

@@ -19,7 +19,7 @@ typedef struct device_entry {
 /* What makes kernels of a library's bytes. Its functions are those of compiler/compiler.h, but that
  * `load` ends with the back end's own kernel, which unload_kernel takes. */
 typedef struct library_maker {
-    ingot_status (*open)(ingot_device *device, const char *name, bool is_file, const void *data,
+    ingot_status (*open)(void *device, const char *name, bool is_file, const void *data,
                          size_t bytes, const ingot_library_options *options, void **library);
     void (*close)(void *library);
     const char *(*kernel_name)(const void *library, int64_t kernel);

@@ -18,7 +18,7 @@ static ingot_status open_library(ingot_device *device, const char *name, bool is
     const library_maker *maker = device->backend->maker ? device->backend->maker : &own_maker;
     void *made = NULL;
     TRY(options_read(options, &settled, sizeof settled));
-    TRY(maker->open(device, name, is_file, data, bytes, &settled, &made));
+    TRY(maker->open(device->native, name, is_file, data, bytes, &settled, &made));
     *library = malloc(sizeof **library);
     if (!*library) {
         maker->close(made);

@@ -1,12 +1,13 @@
 /* Kernels from Ingot's compiler, whose code the back end loads. */
 #include "base/integer.h"
+#include "compiler/compiler.h"
 #include "runtime/library.h"
 
 #include <inttypes.h>
 
-static ingot_status open_program(ingot_device *device, const char *name, bool is_file,
-                                 const void *data, size_t bytes,
-                                 const ingot_library_options *options, void **library) {
+static ingot_status open_program(void *device, const char *name, bool is_file, const void *data,
+                                 size_t bytes, const ingot_library_options *options,
+                                 void **library) {
     (void)device;
     program *opened = NULL;
     TRY(program_open(name, is_file, data, bytes, options, &opened));

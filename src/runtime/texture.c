@@ -29,23 +29,13 @@ static const texture_shape shapes[] = {
                                   6},
 };
 
-#define FORMAT_ENTRY(constant, value, name, channels, type, normalized) \
-    {constant, name, channels, type, normalized},
-static const ingot_pixel_format_info formats[] = {INGOT_PIXEL_FORMATS(FORMAT_ENTRY)};
-#undef FORMAT_ENTRY
-
-const ingot_pixel_format_info *ingot_pixel_format_list(int64_t index) {
-    return index >= 0 && index < COUNT_OF(formats) ? &formats[index] : NULL;
-}
-
 const char *texture_type_name(ingot_texture_type type) {
     return shapes[type].name;
 }
 
 static ingot_status find_format(ingot_pixel_format format, const ingot_pixel_format_info **info) {
-    for (int i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i].format == format) {
-            *info = &formats[i];
+    for (int64_t i = 0; (*info = ingot_pixel_format_list(i)); i++) {
+        if ((*info)->format == format) {
             return INGOT_OK;
         }
     }

@@ -5,7 +5,6 @@
 #include "base/integer.h"
 #include "compiler/build.h"
 #include "compiler/store/sources.h"
-#include "runtime/device.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,14 +99,14 @@ static ingot_status read_library(metal_library *self, const char *name, bool is_
     return list_kernels(self);
 }
 
-static ingot_status open_library(ingot_device *device, const char *name, bool is_file,
-                                 const void *data, size_t bytes,
-                                 const ingot_library_options *options, void **library) {
+static ingot_status open_library(void *device, const char *name, bool is_file, const void *data,
+                                 size_t bytes, const ingot_library_options *options,
+                                 void **library) {
     metal_library *self = malloc(sizeof *self);
     if (!self) {
         return FAIL_NO_MEMORY("a library");
     }
-    *self = (metal_library){.device = device->native, .lock = MUTEX_INIT};
+    *self = (metal_library){.device = device, .lock = MUTEX_INIT};
     void *pool = apple.pool_push();
     ingot_status status = read_library(self, name, is_file, data, bytes, options);
     apple.pool_pop(pool);
@@ -238,6 +237,7 @@ void metal_unload_kernel(void *device, void *native) {
 static ingot_status load(ingot_device *device, void *library, int64_t number,
                          const constant_value *constants, ingot_kernel_limits *limits,
                          void **loaded) {
+    (void)device;
     const ingot_kernel_info *info = NULL;
     TRY(describe(library, number, &info));
     metal_kernel *kernel = malloc(sizeof *kernel);
@@ -254,7 +254,7 @@ static ingot_status load(ingot_device *device, void *library, int64_t number,
         round_up((int64_t)mtl_static_threadgroup_length(kernel->pipeline), THREADGROUP_STEP);
     apple.pool_pop(pool);
     if (status != INGOT_OK) {
-        metal_unload_kernel(device->native, kernel);
+        metal_unload_kernel(NULL, kernel);
         return status;
     }
     *loaded = kernel;

@@ -1,19 +1,14 @@
 #include "backends/metal/memory.h"
 
 #include "base/integer.h"
+#include "base/machine.h"
 #include "base/platform.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static const ns_uint SHARED_OPTIONS = (ns_uint)MTL_STORAGE_SHARED << MTL_STORAGE_SHIFT;
 static const ns_uint PRIVATE_OPTIONS = (ns_uint)MTL_STORAGE_PRIVATE << MTL_STORAGE_SHIFT;
-
-static int64_t page_bytes(void) {
-    return sysconf(_SC_PAGESIZE);
-}
 
 static int64_t distance_to_multiple(uint64_t address, int64_t alignment) {
     return (int64_t)(-address & (uint64_t)(alignment - 1));
@@ -70,12 +65,12 @@ static ingot_status allocate_private(const metal_device *device, allocation *mem
  * buffer is padded to align that, and its pages from there on are mapped again for the host. */
 static ingot_status allocate_remapped(const metal_device *device, allocation *memory,
                                       int64_t alignment, metal_resource *resource) {
-    int64_t used = round_up(memory->bytes + 1, page_bytes());
-    int64_t padded = round_up(used + alignment, page_bytes());
+    int64_t used = round_up(memory->bytes + 1, machine_page_bytes());
+    int64_t padded = round_up(used + alignment, machine_page_bytes());
     metal_place *start = &resource->start;
-    resource->pages =
-        fits_one_buffer(device, padded) ? platform_map_aliasable((size_t)padded) : NULL;
-    if (!resource->pages || !cover_pages(device, resource->pages, padded, start)) {
+    char *pages = fits_one_buffer(device, padded) ? platform_map_aliasable((size_t)padded) : NULL;
+    resource->pages = (host_block){.origin = pages, .mapped_bytes = pages ? (size_t)padded : 0};
+    if (!pages || !cover_pages(device, pages, padded, start)) {
         return exhausted(memory->bytes);
     }
     start->offset = distance_to_multiple(mtl_gpu_address(start->buffer), alignment);
@@ -91,7 +86,7 @@ static ingot_status allocate_remapped(const metal_device *device, allocation *me
 static ingot_status allocate_shared(const metal_device *device, allocation *memory,
                                     int64_t alignment, metal_resource *resource) {
     metal_place *start = &resource->start;
-    if (alignment <= page_bytes()) {
+    if (alignment <= machine_page_bytes()) {
         TRY(metal_new_place(device, memory->bytes + 1, true, start));
         memory->pointer = start->contents;
         uint64_t both = (uintptr_t)start->contents | mtl_gpu_address(start->buffer);
@@ -105,11 +100,11 @@ static ingot_status allocate_shared(const metal_device *device, allocation *memo
 }
 
 static ingot_status wrap(const metal_device *device, const allocation *memory, metal_place *start) {
-    int64_t before = (int64_t)((uintptr_t)memory->pointer % (uintptr_t)page_bytes());
+    int64_t before = (int64_t)((uintptr_t)memory->pointer % (uintptr_t)machine_page_bytes());
     if (memory->bytes == 0) {
-        TRY(metal_new_place(device, page_bytes(), true, start));
+        TRY(metal_new_place(device, machine_page_bytes(), true, start));
     } else if (!cover_pages(device, memory->pointer - before,
-                            round_up(before + memory->bytes, page_bytes()), start)) {
+                            round_up(before + memory->bytes, machine_page_bytes()), start)) {
         return FAIL(INGOT_ERROR_UNSUPPORTED,
                     "Metal cannot share the %" PRId64
                     " bytes at %p: they must lie in one mapping, and be at most %lu",
@@ -154,9 +149,7 @@ void metal_deallocate(void *native, allocation *memory) {
     ns_release(resource->start.buffer);
     ns_release(resource->texture);
     apple.pool_pop(pool);
-    if (resource->pages) {
-        munmap(resource->pages, (size_t)resource->start.length);
-    }
+    host_block_free(&resource->pages);
     host_block_free(&memory->host);
     free(resource);
 }

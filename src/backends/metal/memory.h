@@ -17,7 +17,7 @@ typedef struct metal_resource {
     metal_place start;
     objc_id texture; /* in place of a buffer */
     ingot_texture_options shape;
-    void *pages; /* mapped for this buffer, or NULL */
+    host_block pages; /* if any were mapped for this buffer */
 } metal_resource;
 
 ingot_status metal_allocate(void *native, allocation *memory, int64_t alignment);
