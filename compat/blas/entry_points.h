@@ -68,34 +68,34 @@ INGOT_API void FORTRAN_NAME(trsv)(const char *uplo, const char *trans, const cha
 INGOT_API void FORTRAN_NAME(potrf)(const char *uplo, const int *n, real *a, const int *lda,
                                    int *info) {
     static routine self = ROUTINE(FORTRAN, potrf);
-    *info = lapack_run(&self, FACTORS, (lapack_problem){COLUMN_MAJOR, *uplo, *n, .a = {a, *lda}});
+    *info = lapack_run(&self, FACTORS, &(lapack_problem){COLUMN_MAJOR, *uplo, *n, .a = {a, *lda}});
 }
 
 INGOT_API void FORTRAN_NAME(potrs)(const char *uplo, const int *n, const int *nrhs, const real *a,
                                    const int *lda, real *b, const int *ldb, int *info) {
     static routine self = ROUTINE(FORTRAN, potrs);
     *info = lapack_run(&self, SOLVES,
-                       (lapack_problem){COLUMN_MAJOR, *uplo, *n, *nrhs, {a, *lda}, {b, *ldb}});
+                       &(lapack_problem){COLUMN_MAJOR, *uplo, *n, *nrhs, {a, *lda}, {b, *ldb}});
 }
 
 INGOT_API void FORTRAN_NAME(posv)(const char *uplo, const int *n, const int *nrhs, real *a,
                                   const int *lda, real *b, const int *ldb, int *info) {
     static routine self = ROUTINE(FORTRAN, posv);
     *info = lapack_run(&self, FACTORS | SOLVES,
-                       (lapack_problem){COLUMN_MAJOR, *uplo, *n, *nrhs, {a, *lda}, {b, *ldb}});
+                       &(lapack_problem){COLUMN_MAJOR, *uplo, *n, *nrhs, {a, *lda}, {b, *ldb}});
 }
 
 INGOT_API void FORTRAN_NAME(pptrf)(const char *uplo, const int *n, real *ap, int *info) {
     static routine self = ROUTINE(FORTRAN, pptrf);
     *info = lapack_run(&self, FACTORS | IS_PACKED,
-                       (lapack_problem){COLUMN_MAJOR, *uplo, *n, .a = {ap, 0}});
+                       &(lapack_problem){COLUMN_MAJOR, *uplo, *n, .a = {ap, 0}});
 }
 
 INGOT_API void FORTRAN_NAME(pptrs)(const char *uplo, const int *n, const int *nrhs, const real *ap,
                                    real *b, const int *ldb, int *info) {
     static routine self = ROUTINE(FORTRAN, pptrs);
     *info = lapack_run(&self, SOLVES | IS_PACKED,
-                       (lapack_problem){COLUMN_MAJOR, *uplo, *n, *nrhs, {ap, 0}, {b, *ldb}});
+                       &(lapack_problem){COLUMN_MAJOR, *uplo, *n, *nrhs, {ap, 0}, {b, *ldb}});
 }
 
 /* CBLAS */
@@ -139,62 +139,62 @@ INGOT_API void CBLAS_NAME(trsv)(int layout, int uplo, int trans, int diag, int n
 INGOT_API int LAPACKE_NAME(potrf)(int layout, char uplo, int n, real *a, int lda) {
     static routine self = ROUTINE(LAPACKE, potrf);
     return lapack_run(&self, FACTORS | REFUSES_NAN,
-                      (lapack_problem){layout, uplo, n, .a = {a, lda}});
+                      &(lapack_problem){layout, uplo, n, .a = {a, lda}});
 }
 
 INGOT_API int LAPACKE_NAME(potrf_work)(int layout, char uplo, int n, real *a, int lda) {
     static routine self = ROUTINE(LAPACKE, potrf);
-    return lapack_run(&self, FACTORS, (lapack_problem){layout, uplo, n, .a = {a, lda}});
+    return lapack_run(&self, FACTORS, &(lapack_problem){layout, uplo, n, .a = {a, lda}});
 }
 
 INGOT_API int LAPACKE_NAME(potrs)(int layout, char uplo, int n, int nrhs, const real *a, int lda,
                                   real *b, int ldb) {
     static routine self = ROUTINE(LAPACKE, potrs);
     return lapack_run(&self, SOLVES | REFUSES_NAN,
-                      (lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
+                      &(lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
 }
 
 INGOT_API int LAPACKE_NAME(potrs_work)(int layout, char uplo, int n, int nrhs, const real *a,
                                        int lda, real *b, int ldb) {
     static routine self = ROUTINE(LAPACKE, potrs);
-    return lapack_run(&self, SOLVES, (lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
+    return lapack_run(&self, SOLVES, &(lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
 }
 
 INGOT_API int LAPACKE_NAME(posv)(int layout, char uplo, int n, int nrhs, real *a, int lda, real *b,
                                  int ldb) {
     static routine self = ROUTINE(LAPACKE, posv);
     return lapack_run(&self, FACTORS | SOLVES | REFUSES_NAN,
-                      (lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
+                      &(lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
 }
 
 INGOT_API int LAPACKE_NAME(posv_work)(int layout, char uplo, int n, int nrhs, real *a, int lda,
                                       real *b, int ldb) {
     static routine self = ROUTINE(LAPACKE, posv);
     return lapack_run(&self, FACTORS | SOLVES,
-                      (lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
+                      &(lapack_problem){layout, uplo, n, nrhs, {a, lda}, {b, ldb}});
 }
 
 INGOT_API int LAPACKE_NAME(pptrf)(int layout, char uplo, int n, real *ap) {
     static routine self = ROUTINE(LAPACKE, pptrf);
     return lapack_run(&self, FACTORS | IS_PACKED | REFUSES_NAN,
-                      (lapack_problem){layout, uplo, n, .a = {ap, 0}});
+                      &(lapack_problem){layout, uplo, n, .a = {ap, 0}});
 }
 
 INGOT_API int LAPACKE_NAME(pptrf_work)(int layout, char uplo, int n, real *ap) {
     static routine self = ROUTINE(LAPACKE, pptrf);
-    return lapack_run(&self, FACTORS | IS_PACKED, (lapack_problem){layout, uplo, n, .a = {ap, 0}});
+    return lapack_run(&self, FACTORS | IS_PACKED, &(lapack_problem){layout, uplo, n, .a = {ap, 0}});
 }
 
 INGOT_API int LAPACKE_NAME(pptrs)(int layout, char uplo, int n, int nrhs, const real *ap, real *b,
                                   int ldb) {
     static routine self = ROUTINE(LAPACKE, pptrs);
     return lapack_run(&self, SOLVES | IS_PACKED | REFUSES_NAN,
-                      (lapack_problem){layout, uplo, n, nrhs, {ap, 0}, {b, ldb}});
+                      &(lapack_problem){layout, uplo, n, nrhs, {ap, 0}, {b, ldb}});
 }
 
 INGOT_API int LAPACKE_NAME(pptrs_work)(int layout, char uplo, int n, int nrhs, const real *ap,
                                        real *b, int ldb) {
     static routine self = ROUTINE(LAPACKE, pptrs);
     return lapack_run(&self, SOLVES | IS_PACKED,
-                      (lapack_problem){layout, uplo, n, nrhs, {ap, 0}, {b, ldb}});
+                      &(lapack_problem){layout, uplo, n, nrhs, {ap, 0}, {b, ldb}});
 }

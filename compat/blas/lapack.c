@@ -77,34 +77,34 @@ static bool b_has_nan(const routine *self, const lapack_problem *problem) {
     return found;
 }
 
-int lapack_run(routine *self, int steps, lapack_problem problem) {
+int lapack_run(routine *self, int steps, const lapack_problem *problem) {
     engine_enter(self);
-    int info = check_arguments(self, steps, &problem);
-    if (info != 0 || problem.n == 0) {
+    int info = check_arguments(self, steps, problem);
+    if (info != 0 || problem->n == 0) {
         return info;
     }
-    int n = problem.n;
-    bool by_rows = lower_lies_by_rows(problem.layout, triangle_of(problem.triangle));
+    int n = problem->n;
+    bool by_rows = lower_lies_by_rows(problem->layout, triangle_of(problem->triangle));
     if ((steps & REFUSES_NAN) && lapacke_checks_for_nan()) {
-        if (a_has_nan(self, steps, &problem, by_rows)) {
+        if (a_has_nan(self, steps, problem, by_rows)) {
             return -(positions_for(steps).a + 1);
         }
-        if (b_has_nan(self, &problem)) {
+        if (b_has_nan(self, problem)) {
             return -(positions_for(steps).b + 1);
         }
     }
     ingot_matrix x =
-        matrix_of(self, problem.layout == ROW_MAJOR, problem.b, n, problem.right_hand_sides);
+        matrix_of(self, problem->layout == ROW_MAJOR, problem->b, n, problem->right_hand_sides);
     if (steps & IS_PACKED) {
-        packed_triangle a = {(void *)problem.a.data, self->type, n, .upper = by_rows};
+        packed_triangle a = {(void *)problem->a.data, self->type, n, .upper = by_rows};
         return steps & FACTORS ? packed_factor(&a) : packed_solve(&a, &x);
     }
-    ingot_matrix lower = matrix_of(self, by_rows, problem.a, n, n);
+    ingot_matrix lower = matrix_of(self, by_rows, problem->a, n, n);
     info = steps & FACTORS ? engine_cholesky(&lower) : 0;
     if (info == 0 && (steps & SOLVES)) {
-        ingot_matrix upper = matrix_of(self, !by_rows, problem.a, n, n);
-        engine_solve((triangle_form){.upper = false}, 1, &lower, &x);
-        engine_solve((triangle_form){.upper = true}, 1, &upper, &x);
+        ingot_matrix upper = matrix_of(self, !by_rows, problem->a, n, n);
+        engine_solve((triangle_form){.diagonal_of_roots = true}, 1, &lower, &x);
+        engine_solve((triangle_form){.upper = true, .diagonal_of_roots = true}, 1, &upper, &x);
     }
     return info;
 }

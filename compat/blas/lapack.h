@@ -17,6 +17,6 @@ typedef struct lapack_problem {
     stored b;
 } lapack_problem;
 
-int lapack_run(routine *self, int steps, lapack_problem problem);
+int lapack_run(routine *self, int steps, const lapack_problem *problem);
 
 #endif

@@ -1,11 +1,21 @@
 /* A product on one thread: choosing a kernel, and cutting the work into blocks for it. */
 #include "hostmath/blocking.h"
 
+/* Panels, or plain columns if there are four vectors of rows, so that the kernel can halve them. */
+static panels packed_a(const team *crew, view a) {
+    const kernel_table *kernels = crew->kernels;
+    int64_t four_vectors = 4 * kernels->lanes;
+    if (a.rows > kernels->tile_rows && a.rows <= four_vectors) {
+        return (panels){a_area(crew), four_vectors, kernels->tile_rows};
+    }
+    return (panels){a_area(crew), kernels->tile_rows, kernels->tile_rows * a.columns};
+}
+
 static void multiply_block(const team *crew, const product *block, bool a_in_place) {
     const kernel_table *kernels = crew->kernels;
     panels a = {block->a.data, block->a.column_stride, kernels->tile_rows};
     if (!a_in_place) {
-        a = (panels){a_area(crew), kernels->tile_rows, kernels->tile_rows * block->a.columns};
+        a = packed_a(crew, block->a);
         kernels->pack(&block->a, EVERYTHING, &a);
     }
     kernels->multiply(&(block_product){.rows = block->c.rows,
@@ -77,7 +87,8 @@ static void multiply_directly(const team *crew, const product *whole) {
     view b = whole->b;
     view c = whole->c;
     bool is_whole = band_covers(whole->band, c.rows, c.columns);
-    bool suits_dots = is_whole && a.type == kernels->type && a.columns >= 16 * kernels->lanes;
+    int64_t shortest_dot = (4 * c.rows <= kernels->lanes ? 4 : 16) * kernels->lanes;
+    bool suits_dots = is_whole && a.type == kernels->type && a.columns >= shortest_dot;
     if (is_whole && c.columns == 1 && (a.row_stride == 1 || a.column_stride == 1)) {
         multiply_by_vector(crew, whole);
     } else if (suits_dots && a.column_stride == 1 && c.columns <= 8) {
@@ -111,8 +122,36 @@ static void multiply_through_scratch(const team *crew, const product *whole) {
     }
 }
 
+/* Vectors down C's columns would be mostly idle, and B has rows that they can run along instead.
+ * The sums are long enough to repay turning C by elements. */
+static bool is_better_turned(const kernel_table *kernels, const product *whole) {
+    return 2 * whole->c.rows <= kernels->lanes && whole->b.column_stride == 1 &&
+           whole->c.columns >= 2 * kernels->lanes && whole->a.columns >= 4 * kernels->lanes;
+}
+
+/* The rows past the last whole vector, if they are so few that a path for few rows is quicker. In a
+ * tall product they are too small a share to repay another pass over B. */
+static int64_t rows_to_peel(const kernel_table *kernels, const product *whole) {
+    int64_t rows = whole->c.rows;
+    int64_t left = rows & (kernels->lanes - 1);
+    bool pays = 4 * left <= kernels->lanes && rows > left && rows < 8 * kernels->lanes &&
+                whole->c.columns >= 2 * kernels->lanes && whole->a.columns >= 4 * kernels->lanes;
+    return pays && band_covers(whole->band, rows, whole->c.columns) ? left : 0;
+}
+
 void multiply_alone(const team *crew, const product *whole) {
-    if (whole->c.type == crew->kernels->type && whole->c.row_stride == 1) {
+    int64_t peeled = rows_to_peel(crew->kernels, whole);
+    if (peeled > 0) {
+        int64_t rows = whole->c.rows - peeled;
+        product upper = product_window(whole, 0, 0, rows, whole->c.columns);
+        product lower = product_window(whole, rows, 0, peeled, whole->c.columns);
+        multiply_alone(crew, &upper);
+        multiply_alone(crew, &lower);
+    } else if (is_better_turned(crew->kernels, whole)) {
+        multiply_through_scratch(crew, &(product){whole->alpha, whole->beta, transposed(whole->b),
+                                                  transposed(whole->a), transposed(whole->c),
+                                                  band_transposed(whole->band)});
+    } else if (whole->c.type == crew->kernels->type && whole->c.row_stride == 1) {
         multiply_directly(crew, whole);
     } else {
         multiply_through_scratch(crew, whole);

@@ -4,6 +4,7 @@
 
 #define VECTOR_BYTES 64
 #define TILE_COLUMNS 8
+#define HAS_CHEAP_MASKS true
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")))
 #include "hostmath/kernels/vector.h"
 

@@ -48,10 +48,10 @@ INLINE void move_block(bool inward, const lane_lines *lines, int64_t offset, vec
     }
 }
 
-/* The same for LANES neighbours. Matrices that are a page apart share one set of the cache, so a
- * line of it may not last from one block to the next. */
+/* The same for LANES neighbours, of which only some are `written` outward. Matrices that are a page
+ * apart share one set of the cache, so a line of it may not last from one block to the next. */
 INLINE void move_vector(bool inward, const lane_lines *lines, int64_t offset, vector *vectors,
-                        int64_t step) {
+                        int64_t step, range written) {
     vector square[LANES];
     UNROLLED
     for (int64_t i = 0; i < LANES; i++) {
@@ -60,7 +60,12 @@ INLINE void move_vector(bool inward, const lane_lines *lines, int64_t offset, ve
     transpose(square);
     UNROLLED
     for (int64_t i = 0; i < LANES; i++) {
-        store(inward ? (real *)(vectors + (i * step)) : lines->matrices[i] + offset, square[i]);
+        if (inward) {
+            vectors[i * step] = square[i];
+        } else {
+            store_lanes(lines->matrices[i] + offset, lanes_between(written.first, written.end),
+                        square[i]);
+        }
     }
 }
 
@@ -72,8 +77,30 @@ INLINE void move_element(bool inward, const lane_lines *lines, int64_t offset, r
     }
 }
 
-/* A line's last block overlaps the one before. A line shorter than a block is read along with some
- * of the other triangle, which goes unused, but is written by elements. */
+/* A line of contiguous elements. Where masks are cheap it moves in vectors that count from the
+ * matrix's edge, and so keep to the lines of the cache. A line's last block or vector overlaps the
+ * one before. Some of the other triangle may be read, and goes unused. */
+INLINE void move_line(bool inward, const lane_lines *lines, int64_t start, range along,
+                      int64_t order, vector *vectors, int64_t step) {
+    int64_t i = along.first;
+    if (HAS_CHEAP_MASKS && order >= LANES && (!inward || along.end - i > BLOCK_LANES)) {
+        while (i < along.end) {
+            int64_t at = i >= order - LANES ? order - LANES : vector_start(i);
+            i = at + LANES;
+            move_vector(inward, lines, start + at, vectors + (at * step), step,
+                        lanes_of(along, at));
+        }
+    }
+    for (; !HAS_CHEAP_MASKS && BLOCKS > 1 && along.end - i >= LANES; i += LANES) {
+        move_vector(inward, lines, start + i, vectors + (i * step), step, (range){0, LANES});
+    }
+    for (; i < along.end; i += BLOCK_LANES) {
+        int64_t at = min_i64(i, max_i64(along.end - BLOCK_LANES, 0));
+        move_block(inward, lines, start + at, vectors + (at * step), step);
+    }
+}
+
+/* A line that is shorter than a block is written by elements. */
 INLINE void move_lines(bool inward, bool are_rows, const lane_lines *lines, lane_matrix a) {
     int64_t step = are_rows ? a.step : 1;
     for (int64_t line = 0; line < a.order; line++) {
@@ -82,14 +109,7 @@ INLINE void move_lines(bool inward, bool are_rows, const lane_lines *lines, lane
         int64_t start = line * lines->line_stride;
         if (lines->element_stride == 1 &&
             (inward ? a.order : along.end - along.first) >= BLOCK_LANES) {
-            int64_t i = along.first;
-            for (; BLOCKS > 1 && along.end - i >= LANES; i += LANES) {
-                move_vector(inward, lines, start + i, vectors + (i * step), step);
-            }
-            for (; i < along.end; i += BLOCK_LANES) {
-                int64_t at = min_i64(i, max_i64(along.end - BLOCK_LANES, 0));
-                move_block(inward, lines, start + at, vectors + (at * step), step);
-            }
+            move_line(inward, lines, start, along, a.order, vectors, step);
             continue;
         }
         for (int64_t i = along.first; i < along.end; i++) {

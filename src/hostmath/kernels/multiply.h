@@ -124,12 +124,15 @@ INLINE strip strip_at(const block_product *product, int64_t row, int64_t column,
                    (real *)product->c + row + (column * product->c_step), rows, columns};
 }
 
-/* `part` starts at the top of a panel, and may be any number of them tall. */
+/* `part` starts at the top of a panel, and may be any number of them tall. A strip of one vector
+ * waits for its loads, so where A has no panels, four vectors go as two and two. */
 INLINE void multiply_strips(const block_product *product, strip part) {
-    for (int64_t left = part.rows; left > 0; left -= TILE_ROWS) {
-        part.rows = min_i64(left, TILE_ROWS);
+    const bool is_plain = product->a.panel_stride == TILE_ROWS;
+    for (int64_t left = part.rows; left > 0; left -= part.rows) {
+        bool in_two = is_plain && left > TILE_ROWS && left <= TILE_ROWS + LANES;
+        part.rows = in_two ? 2 * LANES : min_i64(left, TILE_ROWS);
         multiply_strip(product, part);
-        part.a += product->a.panel_stride;
+        part.a += in_two ? part.rows : product->a.panel_stride;
         part.c += part.rows;
     }
 }

@@ -20,7 +20,8 @@ INLINE void add_short_column(int vectors, const real *column, int64_t rows, real
     }
 }
 
-/* With few vectors, neighbouring columns go to different sums. */
+/* With few vectors, neighbouring columns go to different sums. GCC 12 would not unroll a loop over
+ * those, and would keep them in memory. */
 INLINE void add_short_columns(int vectors, scaling by, view a, const real *x, real *y) {
     const int phases = vectors <= 2 ? 4 : vectors <= 4 ? 2 : 1;
     const range lanes = {0, vectors == 1 ? a.rows : LANES};
@@ -33,10 +34,14 @@ INLINE void add_short_columns(int vectors, scaling by, view a, const real *x, re
     const real *column = (const real *)a.data;
     const real *end = x + a.columns;
     ROLLED
-    while (end - x >= phases) {
-        UNROLLED
-        for (int phase = 0; phase < phases; phase++, column += a.column_stride) {
-            add_short_column(vectors, column, a.rows, *x++, sums[phase]);
+    for (; end - x >= phases; x += phases, column += phases * a.column_stride) {
+        add_short_column(vectors, column, a.rows, x[0], sums[0]);
+        if (phases > 1) {
+            add_short_column(vectors, column + a.column_stride, a.rows, x[1], sums[1]);
+        }
+        if (phases > 2) {
+            add_short_column(vectors, column + (2 * a.column_stride), a.rows, x[2], sums[2]);
+            add_short_column(vectors, column + (3 * a.column_stride), a.rows, x[3], sums[3]);
         }
     }
     ROLLED

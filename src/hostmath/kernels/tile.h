@@ -71,7 +71,9 @@ INLINE void add_term(tile_shape shape, tile_terms *terms, tile sums) {
         vector factor = splat(terms->b[min_i64(j, terms->b_columns - 1) * terms->b_column_stride]);
         UNROLLED
         for (int i = 0; i < shape.vectors; i++) {
-            sums[j][i] = accumulate(column[i], factor, sums[j][i]);
+            /* A factor that is used once can be spread by the instruction that uses it. */
+            sums[j][i] = shape.vectors == 1 ? multiply_add(column[i], factor, sums[j][i])
+                                            : accumulate(column[i], factor, sums[j][i]);
         }
     }
     terms->a += terms->a_step;

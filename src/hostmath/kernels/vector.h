@@ -6,6 +6,7 @@
  *     TILE_COLUMNS   4 or 8; a tile of three vectors by so many columns must fit the registers
  *     TARGET         the attribute that enables its instructions
  *     KERNEL_TABLE   the name of its table
+ *     HAS_CHEAP_MASKS   if storing some lanes costs no more than storing all; false by default
  *
  * then includes this file, defines the operations below, and includes table.h. A block is 16 bytes
  * of a vector: shuffles within blocks are the cheap ones.
@@ -38,6 +39,10 @@ typedef uint16_t halves __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef double real;
 typedef int64_t integers __attribute__((vector_size(VECTOR_BYTES)));
 #define NATIVE INGOT_F64
+#endif
+
+#ifndef HAS_CHEAP_MASKS
+#define HAS_CHEAP_MASKS false
 #endif
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES)));

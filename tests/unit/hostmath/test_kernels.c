@@ -184,6 +184,10 @@ static void sweep_products(void) {
         check_product(up_to(40), up_to(200), up_to(100), false);
         check_product(up_to(14), up_to(14), LARGEST - up_to(100), false);
     }
+    for (int rows = 1; rows <= 4; rows++) {
+        check_product(rows, 35, 66, false);
+        check_product(64 + rows, 33, 65, false);
+    }
     check_product(101, 61, 301, false);
     check_product(131, 131, 97, true);
 }
