@@ -1,5 +1,6 @@
 /* A product on one thread: choosing a kernel, and cutting the work into blocks for it. */
 #include "hostmath/blocking.h"
+#include "hostmath/pairs.h"
 
 /* Panels, or plain columns if there are four vectors of rows, so that the kernel can halve them. */
 static panels packed_a(const team *crew, view a) {
@@ -105,7 +106,7 @@ static void multiply_directly(const team *crew, const product *whole) {
 static void multiply_through_scratch(const team *crew, const product *whole) {
     const kernel_table *kernels = crew->kernels;
     int64_t capacity = C_AREA_BYTES / element_bytes(kernels->type);
-    int64_t width = even_part(whole->c.columns, 1024, kernels->tile_columns);
+    int64_t width = even_part(whole->c.columns, MOST_PAIRED_COLUMNS, kernels->tile_columns);
     int64_t tallest = (capacity / width - 32) / kernels->tile_rows * kernels->tile_rows;
     int64_t height = even_part(whole->c.rows, tallest, kernels->tile_rows);
     int64_t step = padded_step(kernels->type, height);
@@ -116,7 +117,9 @@ static void multiply_through_scratch(const team *crew, const product *whole) {
             product part =
                 product_window(whole, row, column, min_i64(height, rows.end - row), columns);
             view sums = column_major(c_area(crew), kernels->type, part.c.rows, columns, step);
-            multiply_directly(crew, &(product){1, 0, part.a, part.b, sums, part.band});
+            if (!suits_pairs(crew, &part) || !multiply_in_pairs(crew, part.a, part.b, sums)) {
+                multiply_directly(crew, &(product){1, 0, part.a, part.b, sums, part.band});
+            }
             kernels->unpack(part.alpha, sums.data, step, part.beta, &part.c, part.band);
         }
     }
@@ -151,7 +154,8 @@ void multiply_alone(const team *crew, const product *whole) {
         multiply_through_scratch(crew, &(product){whole->alpha, whole->beta, transposed(whole->b),
                                                   transposed(whole->a), transposed(whole->c),
                                                   band_transposed(whole->band)});
-    } else if (whole->c.type == crew->kernels->type && whole->c.row_stride == 1) {
+    } else if (whole->c.type == crew->kernels->type && whole->c.row_stride == 1 &&
+               !suits_pairs(crew, whole)) {
         multiply_directly(crew, whole);
     } else {
         multiply_through_scratch(crew, whole);

@@ -31,12 +31,12 @@ static bool always(void) {
 /* The best first. */
 static const instruction_set instruction_sets[] = {
 #if defined(__x86_64__)
-    {"avx512", has_avx512, &avx512_f32_kernels, &avx512_f64_kernels},
-    {"avx2", has_avx2, &avx2_f32_kernels, &avx2_f64_kernels},
+    {"avx512", has_avx512, &avx512_f32_kernels, &avx512_f64_kernels, &avx512_bf16_kernels},
+    {"avx2", has_avx2, &avx2_f32_kernels, &avx2_f64_kernels, NULL},
 #elif defined(__aarch64__)
-    {"neon", always, &neon_f32_kernels, &neon_f64_kernels},
+    {"neon", always, &neon_f32_kernels, &neon_f64_kernels, NULL},
 #endif
-    {"portable", always, &portable_f32_kernels, &portable_f64_kernels},
+    {"portable", always, &portable_f32_kernels, &portable_f64_kernels, NULL},
 };
 
 ingot_status instruction_set_find(const char *name, const instruction_set **found) {

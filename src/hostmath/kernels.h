@@ -90,14 +90,31 @@ typedef struct kernel_table {
     void (*multiply_dots)(double alpha, const view *a, const view *b, double beta, const view *c);
 } kernel_table;
 
+/* Kernels on pairs of bf16: 32 bits that hold two neighbouring terms of a sum, the first below.
+ * They share the tiles of the f32 kernels. */
+typedef struct pair_kernels {
+    bool (*are_faster)(void); /* than the f32 kernels, on this processor */
+
+    /* Each pairs what `pack` made of bf16 values, with zero for a missing last term: the columns of
+     * A, or the rows of B. They return false if a value is too small for `multiply`. */
+    bool (*pair_columns)(const view *from, const panels *to);
+    bool (*pair_rows)(const view *from, uint32_t *to, int64_t step);
+
+    /* The depth counts pairs, alpha is 1, beta is 0 or 1, and there is no band. B's columns are
+     * contiguous, and C's have room for whole vectors. */
+    void (*multiply)(const block_product *product);
+} pair_kernels;
+
 struct instruction_set {
     const char *name;
     bool (*is_present)(void);
     const kernel_table *f32;
     const kernel_table *f64;
+    const pair_kernels *pairs; /* or null */
 };
 
 extern const kernel_table avx512_f32_kernels, avx512_f64_kernels;
+extern const pair_kernels avx512_bf16_kernels;
 extern const kernel_table avx2_f32_kernels, avx2_f64_kernels;
 extern const kernel_table neon_f32_kernels, neon_f64_kernels;
 extern const kernel_table portable_f32_kernels, portable_f64_kernels;

@@ -8,6 +8,7 @@
 #include "base/integer.h"
 #include "hostmath/hostmath.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 enum { GUARD = 64 << 10, ROOM = 4 << 20, OPERANDS = 3, LARGEST = 420, UNUSED = 77 };
@@ -29,11 +30,15 @@ static bool toss(void) {
 }
 
 /* Dense, by rows or by columns, and at either end of the operand's room. */
-static ingot_matrix place(int operand, int rows, int columns, int batch) {
+static ingot_matrix place_as(ingot_type own, int operand, int rows, int columns, int batch) {
     int64_t count = (int64_t)rows * columns;
-    char *data = rooms[operand] + (toss() ? 0 : ROOM - (count * batch * ingot_type_size(type)));
-    return ingot_batched((toss() ? ingot_row_major : ingot_column_major)(data, type, rows, columns),
+    char *data = rooms[operand] + (toss() ? 0 : ROOM - (count * batch * ingot_type_size(own)));
+    return ingot_batched((toss() ? ingot_row_major : ingot_column_major)(data, own, rows, columns),
                          batch, count);
+}
+
+static ingot_matrix place(int operand, int rows, int columns, int batch) {
+    return place_as(type, operand, rows, columns, batch);
 }
 
 static int64_t index_of(const ingot_matrix *matrix, int item, int row, int column) {
@@ -41,9 +46,12 @@ static int64_t index_of(const ingot_matrix *matrix, int item, int row, int colum
            (column * matrix->column_stride);
 }
 
-static void set(const ingot_matrix *matrix, int item, int row, int column, int value) {
-    if (type == INGOT_F64) {
+static void set(const ingot_matrix *matrix, int item, int row, int column, double value) {
+    if (matrix->type == INGOT_F64) {
         ((double *)matrix->data)[index_of(matrix, item, row, column)] = value;
+    } else if (matrix->type == INGOT_BF16) {
+        ((uint16_t *)matrix->data)[index_of(matrix, item, row, column)] =
+            ingot_bf16_from_double(value);
     } else {
         ((float *)matrix->data)[index_of(matrix, item, row, column)] = (float)value;
     }
@@ -90,7 +98,7 @@ static int dot(const int *left, const int *right, int right_stride, int count) {
 static void check_product(int m, int n, int k, bool lower_only) {
     ingot_matrix a = place(0, m, k, 1);
     ingot_matrix b = place(1, k, n, 1);
-    ingot_matrix c = place(2, m, n, 1);
+    ingot_matrix c = place_as(type == INGOT_BF16 ? INGOT_F32 : type, 2, m, n, 1);
     int alpha = toss() ? 1 : -2;
     int beta = (int)random_between(&seed, 0, 2);
     randomize(first, m * k);
@@ -222,6 +230,34 @@ static void on_each_machine(void **state) {
     }
 }
 
+/* Some processors multiply these two terms at a time, with an instruction that drops subnormals. */
+static void products_of_bf16_are_exact(void **state) {
+    (void)state;
+    enum { ORDER = 50, TERMS = 20 };
+    assert_ok(hostmath_init(NULL, &host));
+    type = INGOT_BF16;
+    for (int i = 0; i < 12; i++) {
+        check_product(47 + up_to(60), 47 + up_to(30), 15 + up_to(130), false);
+    }
+    host.caches = (cache_sizes){4 << 10, 16 << 10};
+    check_product(101, 70, 833, false);
+
+    static const double factors[][2] = {
+        {0x1p-130, 0x1p100}, {0x1p100, 0x1p-130}, {0x1p-70, 0x1p-70}};
+    for (int i = 0; i < COUNT_OF(factors); i++) {
+        ingot_matrix a = place(0, ORDER, TERMS, 1);
+        ingot_matrix b = place(1, TERMS, ORDER, 1);
+        ingot_matrix c = place_as(INGOT_F32, 2, ORDER, ORDER, 1);
+        memset(first, 0, sizeof first);
+        fill(&a, 0, first);
+        fill(&b, 0, first);
+        set(&a, 0, ORDER - 1, TERMS - 1, factors[i][0]);
+        set(&b, 0, TERMS - 1, ORDER - 1, factors[i][1]);
+        assert_ok(hostmath_product(&host, 1, &a, &b, 0, &c, false));
+        assert_true(((float *)c.data)[(ORDER * ORDER) - 1] == factors[i][0] * factors[i][1]);
+    }
+}
+
 static void an_absent_instruction_set_is_refused(void **state) {
     (void)state;
     assert_refused(instruction_set_find("mmx", &host.instructions), INGOT_ERROR_UNSUPPORTED, "mmx",
@@ -241,6 +277,7 @@ int main(void) {
         {"products_are_exact", on_each_machine, NULL, NULL, (void *)&sweeps[0]},
         {"factors_are_exact", on_each_machine, NULL, NULL, (void *)&sweeps[1]},
         {"solves_are_exact", on_each_machine, NULL, NULL, (void *)&sweeps[2]},
+        cmocka_unit_test(products_of_bf16_are_exact),
         cmocka_unit_test(an_absent_instruction_set_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
