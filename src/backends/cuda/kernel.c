@@ -15,6 +15,10 @@ typedef struct cuda_kernel {
 
 static const int64_t MOST_BLOCKS[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
 
+/* Real kernels let idle lanes clear vectors just past the end of a threadgroup parameter. That does
+ * no harm on the other devices, and here it would fault. This is a float4 for each lane. */
+enum { THREADGROUP_SLACK = INGOT_ABI_SIMDGROUP_WIDTH * 16 };
+
 static ingot_status load_ptx(const char *ptx, cuda_kernel *kernel) {
     char log[2048] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -138,7 +142,9 @@ ingot_status cuda_dispatch(const cuda_stream *stream, const dispatch_command *di
     const cuda_kernel *kernel = dispatch->kernel;
     ingot_abi_launch *grid = &dispatch->launch->grid;
     unsigned threads = grid->group_size[0] * grid->group_size[1] * grid->group_size[2];
-    unsigned shared_bytes = (unsigned)(kernel->variable_bytes + dispatch->threadgroup_bytes);
+    int64_t slack = dispatch->threadgroup_bytes > 0 ? THREADGROUP_SLACK : 0;
+    unsigned shared_bytes =
+        (unsigned)(kernel->variable_bytes + dispatch->threadgroup_bytes + slack);
     void *arguments[] = {dispatch->launch};
     if (dispatch->indirect) {
         TRY_IN(fetch_grid(stream, dispatch), "kernel %s", dispatch->name);

@@ -176,8 +176,40 @@ static void lanes_that_plainly_meet_in_memory_run_in_step(void **state) {
     assert_int_equal(sums[64], 63 * 64 * 127 / 6);
 }
 
+static void simdgroups_leave_a_barrier_together(void **state) {
+    (void)state;
+    if (!test_device_is_cpu()) {
+        print_message("only on the CPU is this race sure to end well\n");
+        skip();
+    }
+    uint32_t *sums = shared_alloc(64 * sizeof *sums);
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "reduce_twice"), one_group(64),
+                             INGOT_ARGS(ingot_buffer(sums))));
+    assert_ok(ingot_wait(test_queue));
+    for (int t = 0; t < 64; t++) {
+        assert_int_equal(sums[t], 63 * 64 / 2);
+    }
+}
+
+static void stores_just_past_the_last_parameter_do_no_harm(void **state) {
+    (void)state;
+    if (test_device_is_metal()) {
+        print_message("Metal does not promise it\n");
+        skip();
+    }
+    uint32_t *sums = shared_alloc(32 * sizeof *sums);
+    assert_ok(ingot_dispatch(test_queue, kernel_from_file(SOURCE, "clear_too_much"), one_group(32),
+                             INGOT_ARGS(ingot_buffer(sums), ingot_threadgroup_memory(512))));
+    assert_ok(ingot_wait(test_queue));
+    for (int lane = 0; lane < 32; lane++) {
+        assert_int_equal(sums[lane], 2 * (31 - lane));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(simdgroups_leave_a_barrier_together),
+        cmocka_unit_test(stores_just_past_the_last_parameter_do_no_harm),
         cmocka_unit_test(lanes_that_plainly_meet_in_memory_run_in_step),
         cmocka_unit_test(a_group_has_1024_threads_and_32_kilobytes),
         cmocka_unit_test(variables_alone_may_take_64_kilobytes),

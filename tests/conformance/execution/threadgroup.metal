@@ -146,3 +146,30 @@ kernel void sum_in_step(device uint *total, uint t [[thread_index_in_threadgroup
         *total = shared[0];
     }
 }
+
+/* A maximum and then a sum go through the same words, with no barrier after the maximum is read. */
+kernel void reduce_twice(device uint *sums, uint t [[thread_index_in_threadgroup]],
+                         uint lane [[thread_index_in_simdgroup]],
+                         uint simdgroup [[simdgroup_index_in_threadgroup]]) {
+    threadgroup uint words[2];
+    uint most = simd_max(t);
+    if (lane == 0) {
+        words[simdgroup] = most;
+    }
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    uint sum = simd_sum(max(words[0], words[1]) - t);
+    if (lane == 0) {
+        words[simdgroup] = sum;
+    }
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    sums[t] = words[0] + words[1];
+}
+
+/* Every lane clears its vector of a second row, for which the host has left no room. */
+kernel void clear_too_much(device uint *sums, threadgroup uint4 *rows,
+                           uint lane [[thread_index_in_simdgroup]]) {
+    rows[lane] = lane;
+    rows[32 + lane] = 0;
+    threadgroup_barrier(mem_flags::mem_threadgroup);
+    sums[lane] = rows[31 - lane].x + rows[31 - lane].w;
+}

@@ -150,10 +150,12 @@ struct group_runner {
 
     enum outcome { done, at_barrier, gave_way };
 
-    /* The lanes in the lowest state go next. Only at its start may a turn pass a barrier. */
+    /* The lanes in the lowest state go next. Only at its start may a turn pass a barrier, and it
+     * then ends at the next stop. Real kernels read one reduction's result there, and trust every
+     * SIMD-group to have done so before any reuses the word for a second reduction. */
     __INGOT_INLINE outcome take_turn(uint simdgroup, bool released) {
         const uint *states = next.memory->states + simdgroup * simd_width;
-        for (;; released = false) {
+        for (bool passed_barrier = false;; released = false) {
             uint state = states[0];
             if (in_state(states, state) != ~0u) {
                 state = __builtin_reduce_min(*(const lane_words *)states);
@@ -165,6 +167,10 @@ struct group_runner {
             if (kind == stop_barrier && !released) {
                 return at_barrier;
             }
+            if (passed_barrier) {
+                return gave_way;
+            }
+            passed_barrier = kind == stop_barrier;
             do {
                 run_lanes(state, simdgroup, in_state(states, state));
             } while (kind == stop_poll && (state = other_poll(states, state)) != finished);
