@@ -26,6 +26,7 @@ static const char *const language_flags[] = {
     "-x", "c++", "-std=c++17", "-nostdinc", "-fno-exceptions", "-fno-rtti", "-fdeclspec",
     "-fno-threadsafe-statics", "-fno-strict-aliasing", "-fsigned-char", "-fconvergent-functions",
     "-w", "-Wno-c++11-narrowing", "-Wno-address-of-temporary",
+    "-Wno-elaborated-enum-base", /* NS_ENUM, in headers that are shared with Objective-C */
     /* diagnostics.c reads these messages, and draws the caret under the user's own text. */
     "-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=8", NULL};
 

@@ -25,6 +25,18 @@ struct MTLDrawIndexedPrimitivesIndirectArguments {
     uint baseInstance;
 };
 
+struct MTLDrawPatchIndirectArguments {
+    uint patchCount;
+    uint instanceCount;
+    uint patchStart;
+    uint baseInstance;
+};
+
+struct MTLStageInRegionIndirectArguments {
+    uint stageInOrigin[3];
+    uint stageInSize[3];
+};
+
 struct MTLQuadTessellationFactorsHalf {
     half edgeTessellationFactor[4];
     half insideTessellationFactor[2];

@@ -6,6 +6,7 @@
 #include <ingot/atomic.h>
 #include <ingot/builtins.h>
 #include <ingot/common.h>
+#include <ingot/fragment.h>
 #include <ingot/geometric.h>
 #include <ingot/indirect.h>
 #include <ingot/integer.h>

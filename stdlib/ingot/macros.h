@@ -17,6 +17,9 @@
 #define __HAVE_MEDIAN3__ 1
 #define __HAVE_QUADGROUP__ 1
 #define __HAVE_SIMDGROUP__ 1
+#define __HAVE_SIMDGROUP_BALLOT__ 1
+#define __HAVE_SIMDGROUP_MATRIX__ 1
+#define __HAVE_SIMDGROUP_REDUCTION__ 1
 
 /* The last argument of a __metal_ math function. */
 #define __METAL_PRECISE_MATH__ 0

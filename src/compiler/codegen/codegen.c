@@ -200,6 +200,7 @@ static ingot_status lower(build *self, ir_module *module) {
         return FAIL(INGOT_ERROR_COMPILE, "the generated source has no entry point");
     }
     TRY(pass_check_definitions(module));
+    TRY(pass_choose_overloads(module));
     if (self->request->sites) {
         instrument_threads(module, thread_of(module));
         TRY(instrument_taint(module, thread_of(module)));

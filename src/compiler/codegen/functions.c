@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* Those of <ingot/fragment.h>. */
+#define FRAGMENT_FUNCTIONS "metal::dfdx metal::dfdy metal::fwidth metal::discard_fragment"
+
 /* A header is: define, linkage, result, @name(parameters), attributes, "{". */
 static const char *closing_bracket(const char *header) {
     ir_take_name(&header, '@');
@@ -103,6 +106,9 @@ ingot_status pass_check_definitions(const ir_module *module) {
             !ir_starts_with(symbol, "\"\\01segment$")) {
             char name[256];
             ir_demangle(symbol, name, sizeof name);
+            if (ir_is_one_of(ir_slice_of(name), FRAGMENT_FUNCTIONS)) {
+                return FAIL(INGOT_ERROR_COMPILE, "only a fragment function may call '%s'", name);
+            }
             return FAIL(INGOT_ERROR_COMPILE, "the %s '%s' is used but never defined",
                         is_function ? "function" : "variable", name);
         }

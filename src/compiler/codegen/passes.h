@@ -66,6 +66,9 @@ void pass_find_exposed_layout(ir_module *module);
 
 ingot_status pass_check_definitions(const ir_module *module);
 
+/* Decides each call of overloads that differ by address space. Its edits take effect at once. */
+ingot_status pass_choose_overloads(ir_module *module);
+
 /* Moves shuffles out of the branches that they open. It is to be run until nothing changes. */
 ingot_status pass_lift_shuffles(ir_module *module, ir_function *thread, bool *changed);
 

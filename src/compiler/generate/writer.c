@@ -19,6 +19,11 @@ static void write_token(writer *self, const token *t) {
         text_add(&self->code, t->prefix);
         text_add(&self->code, " ");
     }
+    if (t->moved_body) {
+        write_token(self, t->moved_body);
+        write_tokens(self, (span){t->moved_body + 1, after(t->moved_body)});
+        offset = self->code.length;
+    }
     if (t->replacement) {
         text_add(&self->code, t->replacement);
     } else {
@@ -37,6 +42,11 @@ static void write_token(writer *self, const token *t) {
 void write_tokens(writer *self, span tokens) {
     for (const token *t = tokens.first; t < tokens.end; t++) {
         text_add(&self->code, t->line == t[-1].line ? " " : "\n");
+        if (t->is_moved) {
+            text_add(&self->code, ";");
+            t = t->partner;
+            continue;
+        }
         write_token(self, t);
         if (t->replacement && (t->kind == TOKEN_ATTRIBUTE || t->kind == TOKEN_PRAGMA)) {
             t = t->partner;

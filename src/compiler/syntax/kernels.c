@@ -15,6 +15,10 @@ static const char built_ins[] =
     "quadgroup_index_in_threadgroup quadgroups_per_threadgroup dispatch_quadgroups_per_threadgroup "
     "grid_origin grid_size";
 
+bool is_built_in_attribute(const token *t) {
+    return is_any(t, built_ins);
+}
+
 static token *attribute_of(const declaration *function, const char *name) {
     return find_attribute((span){function->tokens.first, function->head_end}, name);
 }
@@ -110,13 +114,28 @@ static token *find_address_space(const unit *self, span tokens, int depth) {
     return NULL;
 }
 
+static bool names_function_constant(const unit *self, span tokens) {
+    for (const token *t = tokens.first; t < tokens.end; t++) {
+        if (self->by_symbol[t->symbol] &&
+            self->by_symbol[t->symbol]->kind == DECLARATION_CONSTANT) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ingot_status read_attributes(const unit *self, token *group, parameter_syntax *parameter,
                                     token **unknown) {
     for (token *t = group + 2; t < group->partner; t = after(t)) {
-        if (is_any(t, built_ins)) {
+        if (is_built_in_attribute(t)) {
             parameter->built_in = t;
         } else if (is_any(t, "buffer threadgroup texture sampler")) {
             parameter->binding = t;
+            span index = attribute_arguments(t);
+            if (index.end - index.first == 1 && names_function_constant(self, index)) {
+                unit_complain(self, t, "Ingot does not support a function constant as an index");
+                return INGOT_ERROR_UNSUPPORTED;
+            }
         } else if (is(t, "function_constant")) {
             parameter->optional = true;
         } else if (is_any(t, "stage_in imageblock_data")) {
@@ -184,16 +203,6 @@ static ingot_status read_host_name(unit *self, token *attribute, kernel_syntax *
     }
     return valid ? INGOT_OK
                  : FAIL_AT(self, attribute, "host_name needs a string that is not empty");
-}
-
-static bool names_function_constant(const unit *self, span tokens) {
-    for (const token *t = tokens.first; t < tokens.end; t++) {
-        if (self->by_symbol[t->symbol] &&
-            self->by_symbol[t->symbol]->kind == DECLARATION_CONSTANT) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static ingot_status read_kernel(unit *self, kernel_syntax *kernel) {

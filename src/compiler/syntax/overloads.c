@@ -1,5 +1,5 @@
-/* With address spaces erased, overloads that differ in nothing else would collide. Real ones have
- * equal bodies, so the first is kept; if the bodies differ, neither can be used. */
+/* With address spaces erased, overloads that differ in nothing else would collide. Most have
+ * equal bodies, and the first is kept. The others are joined, or else neither can be used. */
 #include "base/status.h"
 #include "compiler/store/digest.h"
 #include "compiler/syntax/unit.h"
@@ -104,7 +104,8 @@ static bool have_equal_bodies(const declaration *a, const declaration *b) {
 static ingot_status forbid(unit *self, const declaration *earlier, const declaration *later) {
     const char *reason = unit_format(self,
                                      "the definitions at lines %d and %d differ only by address "
-                                     "space, but their bodies differ, which Ingot does not support",
+                                     "space, in a way that Ingot cannot tell apart, and their "
+                                     "bodies differ",
                                      earlier->name->line, later->name->line);
     if (later->kind != DECLARATION_FUNCTION) {
         return FAIL_AT(self, later->name, "%s", reason);
@@ -117,17 +118,22 @@ static ingot_status forbid(unit *self, const declaration *earlier, const declara
 static ingot_status merge(unit *self, declaration *later) {
     /* Far more than any real set of overloads, and it keeps the search linear. */
     enum { FARTHEST_OVERLOAD = 1024 };
-    const declaration *earlier = later->namesake;
+    declaration *earlier = later->namesake;
     for (int i = 0; earlier && i < FARTHEST_OVERLOAD; i++, earlier = earlier->namesake) {
-        if (earlier->dropped || earlier->owner != later->owner ||
-            earlier->erased_head != later->erased_head ||
+        if (earlier->owner != later->owner || earlier->erased_head != later->erased_head ||
             earlier->address_spaces == later->address_spaces) {
             continue;
         }
-        if (!have_equal_bodies(earlier, later)) {
-            TRY(forbid(self, earlier, later));
+        later->previous_overload = later->previous_overload ? later->previous_overload : earlier;
+        if (earlier->dropped) {
+            continue;
         }
-        later->dropped = true;
+        if (!earlier->is_joined && have_equal_bodies(earlier, later)) {
+            later->dropped = true;
+        } else if (earlier->full_name.first->prefix || !join_overloads(self, earlier, later)) {
+            later->dropped = true;
+            return forbid(self, earlier, later);
+        }
         break;
     }
     return INGOT_OK;

@@ -84,7 +84,7 @@ static ingot_status rewrite_variable(unit *self, declaration *variable) {
         !find_specifier(variable, "constexpr inline")) {
         storage->replacement = "static inline";
     }
-    return INGOT_OK;
+    return variable->owner ? INGOT_OK : rewrite_global_attributes(self, variable);
 }
 
 static bool has_primary(const declaration *specialisation) {
@@ -153,6 +153,9 @@ ingot_status rewrite_declarations(unit *self) {
     for (declaration *each = self->declarations; each; each = each->next) {
         TRY(rewrite_declaration(self, each));
         hide_library_name(self, each);
+        if (each->body && each->body->is_moved) {
+            finish_moved_function(each);
+        }
         /* A kernel's wrapper instantiates what it calls. */
         each->dropped |= each->kind == DECLARATION_INSTANTIATION;
         each->always_kept = !each->owner && !each->dropped && is_used_unnamed(each);

@@ -6,7 +6,8 @@
 enum { LARGEST_CHECKED = 50000 };
 
 span portion_tokens(const portion *self, const declaration *chosen) {
-    if (!self->outline || chosen->kind != DECLARATION_FUNCTION || !chosen->body) {
+    if (!self->outline || chosen->kind != DECLARATION_FUNCTION || !chosen->body ||
+        chosen->body->is_moved) {
         return chosen->tokens;
     }
     span head = {chosen->tokens.first, chosen->body};
@@ -110,12 +111,27 @@ ingot_status select_for_kernel(selection *self, const unit *units, int64_t unit_
     return selection_link(self, units, unit_count);
 }
 
+/* Whether it names a type that only drawing uses, or an earlier declaration that does. `drawing`
+ * has a flag for each word, and takes in the declaration's own name. */
+static bool is_for_drawing(const declaration *self, bool *drawing) {
+    for (const token *t = self->tokens.first; self->name && t < self->tokens.end; t++) {
+        if (drawing[t->symbol] ||
+            is_any(t, "depth2d depth2d_array depth2d_ms depthcube depthcube_array texture2d_ms "
+                      "texture2d_ms_array gradient2d gradient3d gradientcube imageblock")) {
+            drawing[self->name->symbol] = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 ingot_status select_whole(selection *self, const unit *units, int64_t source) {
     *self = (selection){0};
     const unit *parsed = &units[source];
     portion *own = selection_portion(self, units, source);
     portion *graphics = portion_create(&self->memory, parsed);
-    if (!own || !graphics) {
+    bool *drawing = arena_alloc(&self->memory, (size_t)parsed->symbol_count);
+    if (!own || !graphics || !drawing) {
         return FAIL_NO_MEMORY("the source's declarations");
     }
     own->outline = is_large(parsed);
@@ -125,8 +141,9 @@ ingot_status select_whole(selection *self, const unit *units, int64_t source) {
         }
     }
     for (const declaration *each = parsed->declarations; each; each = each->next) {
-        bool is_for_all = !each->owner && !each->dropped && !graphics->chosen[each->number];
-        if ((is_for_all && !own->outline) || each->kernel || each->kind == DECLARATION_CONSTANT) {
+        bool is_for_all = !own->outline && !each->owner && !each->dropped &&
+                          !is_for_drawing(each, drawing) && !graphics->chosen[each->number];
+        if (is_for_all || each->kernel || each->kind == DECLARATION_CONSTANT) {
             portion_choose(own, each);
         }
     }

@@ -20,14 +20,16 @@ typedef enum token_kind {
 
 typedef struct token {
     const char *start;
-    const char *file;        /* as clang names it */
-    struct token *partner;   /* the other bracket of a pair */
-    const char *prefix;      /* written before it, if not NULL */
-    const char *replacement; /* written for it, if not NULL; for a whole attribute or pragma */
+    const char *file;         /* as clang names it */
+    struct token *partner;    /* the other bracket of a pair */
+    const char *prefix;       /* written before it, if not NULL */
+    const char *replacement;  /* written for it, if not NULL; for a whole attribute or pragma */
+    struct token *moved_body; /* the "{" of a body that is written between those two, or NULL */
     int32_t length;
     int32_t line;
     int32_t symbol; /* equal words have equal numbers, from 1; other tokens have 0 */
-    token_kind kind;
+    token_kind kind : 8;
+    bool is_moved; /* it opens such a body, and only a ";" is written in that one's own place */
 } token;
 
 /* From `first` up to but not including `end`. */

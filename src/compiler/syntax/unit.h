@@ -41,9 +41,11 @@ typedef struct declaration {
     bool always_kept;     /* it can be used without its name being written */
     bool dropped;         /* it is never written */
     bool is_graphics;     /* a vertex, fragment or mesh function, which is dropped */
+    bool is_joined;       /* its body has taken in those of earlier overloads; see join.c */
     uint64_t signature;   /* a hash of the types of a function's parameters */
     uint64_t erased_head; /* see overloads.c */
     uint64_t address_spaces;
+    const struct declaration *previous_overload; /* with the same erased head */
     struct kernel_syntax *kernel;
 } declaration;
 
@@ -107,6 +109,17 @@ ingot_status find_kernels(unit *self);
 /* For those steps. When memory runs out these give "" and set `out_of_memory`. */
 const char *unit_format(unit *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 const char *unit_spell(unit *self, span tokens);
+
+/* Makes `later` do the work of `earlier` too, which differs by address space. False if it cannot.
+ * The second call is for `earlier`, once its other rewrites are done. */
+bool join_overloads(unit *self, declaration *earlier, declaration *later);
+void finish_moved_function(const declaration *function);
+
+/* Such as thread_position_in_grid. */
+bool is_built_in_attribute(const token *t);
+
+/* For a variable at program scope: gives it the value of a built-in attribute, if it has one. */
+ingot_status rewrite_global_attributes(unit *self, const declaration *variable);
 
 /* Turns the threadgroup variables of a function's body into references. */
 void rewrite_threadgroup_variables(unit *self, token *body);

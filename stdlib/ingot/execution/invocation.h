@@ -114,7 +114,7 @@ struct invocation {
 
     template <class T> __INGOT_INLINE T threadgroup_memory(int parameter) const {
         if constexpr (check::enabled) {
-            return bound_to<T>((void *)slot(parameter));
+            return bound_to<T>(__ingot_in_threadgroup((void *)slot(parameter)));
         }
         return bound_to<T>(
             __builtin_assume_aligned(dynamic_memory(memory) + uint(slot(parameter)), 16));
@@ -187,6 +187,9 @@ __INGOT_INLINE T &threadgroup_variable() {
     char *base = static_memory(__ingot_context()->memory);
     void *place =
         check::variable(__ingot_threadgroup_variable(base, sizeof(T), alignment), sizeof(T));
+    if constexpr (check::enabled) {
+        place = __ingot_in_threadgroup(place);
+    }
     return *(T *)__builtin_assume_aligned(place, alignment);
 }
 

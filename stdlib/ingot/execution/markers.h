@@ -46,6 +46,14 @@ extern const ulong __ingot_texture_slots;
 void __ingot_expose_matrix_layout();
 bool __ingot_matrix_layout_is_exposed();
 
+/* Whether the pointer is in `space` and not in one of `others`, for the overload at `line`. The
+ * bits are those of src/compiler/address_space.h. */
+__attribute__((const, nomerge)) bool __ingot_is_in(const volatile void *pointer, uint space,
+                                                   uint others, int line);
+
+/* Gives `pointer`, of which a checked kernel could not otherwise tell where it leads. */
+__attribute__((const)) void *__ingot_in_threadgroup(void *pointer);
+
 /* Gives `pointer`, which leads to memory that no thread writes. Its first `readable` bytes may be
  * read sooner than the kernel asks. */
 __attribute__((const)) const void *__ingot_constant(const void *pointer, ulong readable);

@@ -62,3 +62,32 @@ kernel void last_threads(device uint *found, constant uint &from,
         found[at - from] = at;
     }
 }
+
+/* Attributes at program scope, which parameters, variables and members may hide. */
+static uint3 place [[thread_position_in_grid]];
+namespace grid {
+uint3 extent [[threads_per_grid]];
+
+uint number() {
+    return (place.z * extent.y + place.y) * extent.x + place.x;
+}
+} // namespace grid
+
+struct Hider {
+    uint place;
+    uint get() const thread { return place; }
+};
+
+uint same(uint place) {
+    return Hider{place}.get();
+}
+
+__attribute__((noinline)) uint next_number() {
+    uint place = grid::number();
+    return same(place) + 1;
+}
+
+kernel void number_from_globals(device uint *numbers) {
+    uint3 size = grid::extent;
+    numbers[(place.z * size.y + place.y) * size.x + place.x] += next_number();
+}

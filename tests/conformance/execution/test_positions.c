@@ -88,17 +88,26 @@ static void attributes_outlast_a_barrier(void **state) {
     check_attributes("attributes_after_barrier");
 }
 
-static void each_thread_runs_once(void **state) {
-    (void)state;
+static void check_numbers(const char *name) {
     for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++) {
         uint32_t count = thread_count(&shapes[s]);
         uint32_t *numbers = shared_alloc((int64_t)sizeof *numbers * (count + 1));
-        run("number_threads", &shapes[s], numbers);
+        run(name, &shapes[s], numbers);
         for (uint32_t number = 0; number <= count; number++) {
             assert_int_equal(numbers[number], number < count ? number + 1 : 0);
         }
         assert_ok(ingot_free(test_device, numbers));
     }
+}
+
+static void each_thread_runs_once(void **state) {
+    (void)state;
+    check_numbers("number_threads");
+}
+
+static void attributes_may_be_at_program_scope(void **state) {
+    (void)state;
+    check_numbers("number_from_globals");
 }
 
 static void a_grid_may_have_the_most_threads_that_a_uint_counts(void **state) {
@@ -119,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_at_the_edges_are_smaller),
         cmocka_unit_test(attributes_outlast_a_barrier), cmocka_unit_test(each_thread_runs_once),
+        cmocka_unit_test(attributes_may_be_at_program_scope),
         cmocka_unit_test(a_grid_may_have_the_most_threads_that_a_uint_counts)};
     return RUN_ON_DEVICE(tests);
 }

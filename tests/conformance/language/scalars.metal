@@ -49,6 +49,25 @@ float sum(float2 pair, float extra = 0) {
 }
 constant float3 forward = {0, 0, 1};
 
+/* As in the header that Xcode's templates share with Objective-C. */
+#define NS_ENUM(type, name) \
+    enum name : type name;  \
+    enum name : type
+typedef NS_ENUM(metal::int32_t, Slot){SlotFirst, SlotSecond};
+static_assert(SlotSecond == 1 && sizeof(Slot) == 4, "");
+
+/* What a header offers to fragment functions is no obstacle. */
+struct Edge {
+    float distance;
+    float soft() const { return distance / fwidth(distance); }
+};
+float shadow(depth2d<float> depths) {
+    return depths.sample(sampler(), float2(0));
+}
+float lit() {
+    return 1 - shadow({});
+}
+
 constant os_log logger("ingot", "tests");
 
 struct always {
@@ -90,5 +109,6 @@ CHECKS(scalars) {
     CHECK(list[one] == 5 && list.size() == 3);
     uniform<int> same = make_uniform(one);
     CHECK(map(texture2d<float>(), same) + sum(forward.yz) == 2);
+    CHECK(Edge{2}.distance == 2);
     logger.log_info("%d", one);
 }

@@ -72,6 +72,7 @@ int main(void) {
         KERNEL_TEST(scalars),
         KERNEL_TEST(vectors),
         KERNEL_TEST(functions),
+        KERNEL_TEST(overloads),
         cmocka_unit_test(mistakes_are_refused),
     };
     return RUN_ON_DEVICE(tests);

@@ -111,11 +111,32 @@ static void what_is_left_out_is_named_first_inside_an_initialiser(void **state) 
     }
 }
 
-static void overloads_that_address_spaces_alone_tell_apart_cannot_be_called(void **state) {
+static void overloads_that_cannot_be_told_apart_cannot_be_called(void **state) {
     (void)state;
-    assert_not_compiled("int f(device int *p) { return 1; }\nint f(thread int *p) { return 2; }\n"
+    assert_not_compiled("constexpr int f(device int *p) { return 1; }\n"
+                        "constexpr int f(thread int *p) { return 2; }\n"
                         "kernel void k(device int *p) { p[0] = f(p); }",
                         "text.metal:3:39: error:", "lines 1 and 2 differ only by address space");
+}
+
+static void some_mistakes_refuse_only_their_kernel(void **state) {
+    (void)state;
+    ingot_library *library = NULL;
+    ingot_kernel *kernel = NULL;
+    assert_ok(open_text("int f(const device int *p) { return 1; }\n"
+                        "int f(constant int *p) { return 2; }\n"
+                        "kernel void stored(device int *device *p) { **p = f(*p); }\n"
+                        "kernel void drawn(device float *x) { x[0] = metal::fwidth(x[1]); }\n"
+                        "constant int n [[function_constant(0)]];\n"
+                        "kernel void placed(device int *p [[buffer(n)]]) {}",
+                        &library));
+    assert_refused(ingot_kernel_get(library, "stored", NULL, &kernel), INGOT_ERROR_COMPILE,
+                   "text.metal:3:", "line 2", "cannot tell which one a call means");
+    assert_refused(ingot_kernel_get(library, "drawn", NULL, &kernel), INGOT_ERROR_COMPILE,
+                   "text.metal:4:", "only a fragment function may call 'metal::fwidth'");
+    assert_refused(ingot_kernel_get(library, "placed", NULL, &kernel), INGOT_ERROR_COMPILE,
+                   "text.metal:6:36:", "a function constant as an index");
+    ingot_library_close(library);
 }
 
 static void bad_parameters_are_refused(void **state) {
@@ -135,6 +156,7 @@ static void the_parser_refuses_what_clang_would_not_see(void **state) {
         {"void f() {\n if (true) {\n}", "1:10: error: expected '}'"},
         {"void f() { ) }", "1:12: error: unexpected ')'"},
         {"threadgroup int x;", "inside a kernel"},
+        {"constant texture2d<float> t [[texture(0)]];", "1:31: error: Ingot does not support bind"},
         {"kernel void k(uint i [[thread_position]]) {}", "unknown attribute 'thread_position'"},
         {"kernel void k() {}\nkernel void k(device int *) {}", "'k', at text.metal:1"},
         {"template [[host_name(\"a\")]] kernel void k<int>();", "no function template named 'k'"},
@@ -242,8 +264,9 @@ int main(void) {
         cmocka_unit_test(a_large_source_s_bodies_are_checked_with_their_kernels),
         cmocka_unit_test(what_is_left_out_is_named),
         cmocka_unit_test(what_is_left_out_is_named_first_inside_an_initialiser),
-        cmocka_unit_test(overloads_that_address_spaces_alone_tell_apart_cannot_be_called),
+        cmocka_unit_test(overloads_that_cannot_be_told_apart_cannot_be_called),
         cmocka_unit_test(bad_parameters_are_refused),
+        cmocka_unit_test(some_mistakes_refuse_only_their_kernel),
         cmocka_unit_test(the_parser_refuses_what_clang_would_not_see),
         cmocka_unit_test(the_parser_survives_unfinished_source),
         cmocka_unit_test(bad_options_and_bytes_are_refused_before_clang_runs),
