@@ -3,8 +3,6 @@
 #include "backends/cuda/device.h"
 #include "base/integer.h"
 
-#include <stdlib.h>
-
 ingot_status cuda_stream_open(cuda_device *device, bool urgent, cuda_stream *stream) {
     *stream = (cuda_stream){.device = device, .hardware = &device->hardware};
     int lowest = 0;
@@ -28,10 +26,6 @@ ingot_status cuda_stream_borrow(cuda_device *device, CUstream handle, cuda_strea
 }
 
 void cuda_stream_close(cuda_stream *stream) {
-    if (stream->side) {
-        cuda_stream_close(stream->side);
-        free(stream->side);
-    }
     if (stream->marker) {
         cuda.cuEventDestroy(stream->marker);
     }
@@ -59,10 +53,6 @@ static unsigned list_attributes(const cuda_stream *stream, const cuda_launch_sha
             .value.clusterDim = {extent_of(shape->cluster[0]), extent_of(shape->cluster[1]),
                                  extent_of(shape->cluster[2])}};
     }
-    if (shape->cooperative) {
-        attributes[count++] =
-            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
-    }
     if (shape->early_start && stream->hardware->hopper) {
         attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -78,7 +68,7 @@ ingot_status cuda_launch(cuda_stream *stream, cuda_builtin kernel, cuda_launch_s
     if (max_i64(shape.blocks[0], max_i64(shape.blocks[1], shape.blocks[2])) > INT32_MAX) {
         return FAIL(INGOT_ERROR_LIMIT, "built-in kernel %s needs too many blocks", kernel.name);
     }
-    CUlaunchAttribute attributes[3];
+    CUlaunchAttribute attributes[2];
     CUlaunchConfig configuration = {.gridDimX = extent_of(shape.blocks[0]),
                                     .gridDimY = extent_of(shape.blocks[1]),
                                     .gridDimZ = extent_of(shape.blocks[2]),
@@ -92,25 +82,6 @@ ingot_status cuda_launch(cuda_stream *stream, cuda_builtin kernel, cuda_launch_s
     void *arguments[] = {(void *)parameters};
     return cuda_check(cuda.cuLaunchKernelEx(&configuration, function, arguments, NULL),
                       kernel.name);
-}
-
-ingot_status cuda_side_stream(cuda_stream *stream, cuda_stream **side) {
-    if (!stream->side) {
-        cuda_stream *opened = malloc(sizeof *opened);
-        if (!opened) {
-            return FAIL_NO_MEMORY("a stream");
-        }
-        ingot_status status = cuda_stream_open(stream->device, true, opened);
-        if (status != INGOT_OK) {
-            cuda_stream_close(opened);
-            free(opened);
-            return status;
-        }
-        opened->keep = stream->keep;
-        stream->side = opened;
-    }
-    *side = stream->side;
-    return INGOT_OK;
 }
 
 ingot_status cuda_stream_follow(cuda_stream *follower, cuda_stream *leader) {

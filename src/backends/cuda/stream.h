@@ -26,7 +26,6 @@ typedef struct cuda_stream {
      * that happens to be free. */
     int64_t workspace_left;
     CUevent marker;              /* for cuda_stream_follow() */
-    struct cuda_stream *side;    /* for cuda_side_stream() */
     struct workspace_keep *keep; /* while a graph is being captured */
 } cuda_stream;
 
@@ -42,7 +41,6 @@ typedef struct cuda_launch_shape {
     int threads[3];
     int cluster[3];
     int shared_bytes; /* dynamic */
-    bool cooperative;
     /* Programmatic dependent launch, on Hopper: the kernel may start before the one ahead of it
      * has ended, and must run griddepcontrol.wait before it touches memory. */
     bool early_start;
@@ -52,7 +50,7 @@ typedef struct cuda_launch_shape {
 ingot_status cuda_launch(cuda_stream *stream, cuda_builtin kernel, cuda_launch_shape shape,
                          const void *parameters);
 
-/* For questions to the driver, such as occupancy. */
+/* Loads the kernel, if nothing has yet. */
 ingot_status cuda_builtin_function(cuda_stream *stream, cuda_builtin kernel, CUfunction *function);
 
 /* Scratch memory in stream order: not zeroed, aligned to 256 bytes, and charged to workspace_left
@@ -64,10 +62,6 @@ typedef struct cuda_workspace {
 
 ingot_status cuda_workspace_acquire(cuda_stream *stream, int64_t bytes, cuda_workspace *workspace);
 void cuda_workspace_release(cuda_stream *stream, cuda_workspace *workspace);
-
-/* A second stream, of higher priority, for look-ahead. It has no workspace but what the caller
- * moves into its workspace_left, and the caller makes `stream` follow it before returning. */
-ingot_status cuda_side_stream(cuda_stream *stream, cuda_stream **side);
 
 /* Makes later work on `follower` wait for all that `leader` holds now. */
 ingot_status cuda_stream_follow(cuda_stream *follower, cuda_stream *leader);

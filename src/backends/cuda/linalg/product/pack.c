@@ -64,7 +64,7 @@ packing packing_for(const cuda_hardware *hardware, const product_problem *proble
 }
 
 int64_t marks_bytes(const product_problem *problem, int64_t parts) {
-    if (method_of(problem) != METHOD_SPLIT || problem->normwise) {
+    if (method_of(problem) != METHOD_SPLIT) {
         return 0;
     }
     int64_t strips = divide_up(problem->output.rows, STRIP_ROWS) *

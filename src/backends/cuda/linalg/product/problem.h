@@ -14,7 +14,6 @@ typedef struct product_problem {
     int64_t batch;
     ingot_type type; /* of A and B */
     ingot_precision precision;
-    bool normwise; /* as for cuda_product_normwise() */
 } product_problem;
 
 typedef enum product_axis { AXIS_BATCH, AXIS_ROWS, AXIS_COLUMNS, AXIS_DEPTH } product_axis;

@@ -121,9 +121,3 @@ ingot_status cuda_product(cuda_stream *stream, const product_command *product) {
     product_problem problem = problem_from(product);
     return run_problem(stream, &problem);
 }
-
-ingot_status cuda_product_normwise(cuda_stream *stream, const product_command *product) {
-    product_problem problem = problem_from(product);
-    problem.normwise = true;
-    return run_problem(stream, &problem);
-}
