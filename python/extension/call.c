@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "queues.h"
+
 #include <stdlib.h>
 #include <string.h>
 

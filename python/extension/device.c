@@ -1,13 +1,11 @@
 #include "device.h"
 
+#include "queues.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-/* PyTorch hands out 32 streams for each priority, and a queue on each is worth keeping. */
-enum { MOST_IDLE_QUEUES = 160, PER_THREAD_STREAM = 2 };
-
 PyTypeObject *device_type;
-PyTypeObject *memory_type;
 
 static unsigned forks;
 
@@ -23,76 +21,11 @@ bool device_is_inherited(const device_object *self) {
     return self->device && !self->is_cpu && self->forks != forks;
 }
 
-static bool check_process(const device_object *self) {
+bool device_check_process(const device_object *self) {
     return !device_is_inherited(self) ||
            check_with(INGOT_ERROR_DEVICE,
                       "a forked child cannot use a GPU that its parent has opened: "
                       "use the spawn start method, or device=\"cpu\"");
-}
-
-static bool serves(const pooled_queue *pooled, stream on) {
-    return pooled->on.exists == on.exists && pooled->on.handle == on.handle &&
-           ((uintptr_t)on.handle != PER_THREAD_STREAM ||
-            pthread_equal(pooled->thread, pthread_self()));
-}
-
-pooled_queue *device_take_queue(device_object *self, stream on) {
-    if (!check_process(self)) {
-        return NULL;
-    }
-    for (pooled_queue **link = &self->idle; *link; link = &(*link)->next) {
-        pooled_queue *pooled = *link;
-        if (serves(pooled, on)) {
-            *link = pooled->next;
-            return pooled;
-        }
-    }
-    pooled_queue *made = PyMem_Malloc(sizeof *made);
-    if (!made) {
-        PyErr_NoMemory();
-        return NULL;
-    }
-    *made = (pooled_queue){.on = on, .thread = pthread_self()};
-    if (!check(on.exists ? ingot_queue_create_on_stream(self->device, on.handle, &made->queue)
-                         : ingot_queue_create(self->device, &made->queue))) {
-        PyMem_Free(made);
-        return NULL;
-    }
-    /* While the stream lives, no other can get its handle. */
-    Py_XINCREF(on.owner);
-    return made;
-}
-
-static void destroy_queues(pooled_queue *list) {
-    while (list) {
-        pooled_queue *next = list->next;
-        PyThreadState *thread = PyEval_SaveThread();
-        ingot_queue_destroy(list->queue);
-        PyEval_RestoreThread(thread);
-        Py_XDECREF(list->on.owner);
-        PyMem_Free(list);
-        list = next;
-    }
-}
-
-void device_return_queue(device_object *self, pooled_queue *taken, bool reusable) {
-    taken->next = reusable ? self->idle : NULL;
-    if (!reusable) {
-        destroy_queues(taken);
-        return;
-    }
-    self->idle = taken;
-    /* Destroying one waits for the GPU, so the older half goes at once. */
-    pooled_queue *middle = NULL;
-    int count = 0;
-    for (pooled_queue *pooled = taken; pooled; pooled = pooled->next) {
-        middle = ++count == MOST_IDLE_QUEUES / 2 ? pooled : middle;
-    }
-    if (middle && count > MOST_IDLE_QUEUES) {
-        pooled_queue *older = middle->next;
-        middle->next = NULL;
-        destroy_queues(older);
-    }
 }
 
 static PyObject *describe(const ingot_device_info *info) {
@@ -159,7 +92,7 @@ static PyObject *device_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 
 static void device_free(device_object *self) {
     if (!device_is_inherited(self)) {
-        destroy_queues(self->idle);
+        queues_destroy(self->idle);
         ingot_device_close(self->device);
         pthread_mutex_destroy(&self->wrapping);
     }
@@ -202,45 +135,3 @@ static PyType_Slot device_slots[] = {
     SLOT(tp_new, device_new), SLOT(tp_dealloc, device_free), {Py_tp_methods, device_methods}, {0}};
 
 PyType_Spec device_spec = {"ingot._core.Device", sizeof(device_object), 0, 0, device_slots};
-
-/* Memory(device, bytes, shared) */
-static PyObject *memory_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    (void)keywords;
-    device_object *owner = NULL;
-    long long bytes = 0;
-    int shared = 0;
-    if (!PyArg_ParseTuple(arguments, "O!Lp", device_type, &owner, &bytes, &shared) ||
-        !check_process(owner)) {
-        return NULL;
-    }
-    memory_object *self = object_new(type);
-    if (self) {
-        self->owner = (device_object *)Py_NewRef((PyObject *)owner);
-        ingot_storage storage = shared ? INGOT_SHARED : INGOT_PRIVATE;
-        PyThreadState *thread = PyEval_SaveThread();
-        if (!resume(thread, ingot_alloc(owner->device, bytes, storage, &self->pointer))) {
-            Py_CLEAR(self);
-        }
-    }
-    return (PyObject *)self;
-}
-
-static void memory_free(memory_object *self) {
-    if (!device_is_inherited(self->owner)) {
-        ingot_free(self->owner->device, self->pointer);
-    }
-    Py_DECREF(self->owner);
-    object_free(self);
-}
-
-static PyObject *memory_address(PyObject *self, PyObject *unused) {
-    (void)unused;
-    return PyLong_FromVoidPtr(((memory_object *)self)->pointer);
-}
-
-static PyMethodDef memory_methods[] = {{"address", memory_address, METH_NOARGS, NULL}, {0}};
-
-static PyType_Slot memory_slots[] = {
-    SLOT(tp_new, memory_new), SLOT(tp_dealloc, memory_free), {Py_tp_methods, memory_methods}, {0}};
-
-PyType_Spec memory_spec = {"ingot._core.Memory", sizeof(memory_object), 0, 0, memory_slots};

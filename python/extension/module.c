@@ -1,3 +1,4 @@
+#include "allocation.h"
 #include "kernel.h"
 #include "linalg.h"
 #include "texture.h"

@@ -1,5 +1,7 @@
 #include "view.h"
 
+#include "allocation.h"
+
 PyTypeObject *view_type;
 
 static array *described_by(PyObject *self) {

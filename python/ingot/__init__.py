@@ -10,7 +10,7 @@ its results are there.
 
 from . import _core
 from ._arguments import raw
-from ._device import Device, DeviceInfo, Finding, FindingStep, devices, empty, zeros
+from ._device import Device, DeviceInfo, Finding, FindingStep, devices
 from ._errors import (
     ArgumentError,
     CheckError,
@@ -24,6 +24,7 @@ from ._errors import (
 from ._library import Kernel, Library, compile
 from ._linalg import cholesky, cholesky_solve, logdet, matmul, solve, solve_triangular
 from ._reflection import Constant, Parameter
+from ._shared import empty, zeros
 from ._texture import Sampler, Texture
 
 __version__: str = _core.version

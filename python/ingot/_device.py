@@ -1,19 +1,14 @@
-"""Devices, the findings of their checked runs, and shared arrays."""
+"""Devices, and the findings of their checked runs."""
 
 import json
-import math
-import operator
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count, takewhile
-from typing import Any, NamedTuple, SupportsIndex
-
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from typing import Any, NamedTuple
 
 from . import _core
-from ._errors import ArgumentError, OutOfMemoryError
+from ._errors import ArgumentError
 
 NO_GPU = -1
 
@@ -142,45 +137,3 @@ def resolve(device: Device | str | None, gpu: int = NO_GPU) -> Device:
                 opened = Device(device)
                 _opened[device] = _opened.setdefault(opened.name, opened)
     return _opened[device]
-
-
-class _SharedMemory:
-    """The base of a shared array."""
-
-    def __init__(self, device: Device, size: int) -> None:
-        self._memory = _core.Memory(device._handle, size, True)
-        self.__array_interface__ = {
-            "version": 3,
-            "shape": (size,),
-            "typestr": "|u1",
-            "data": (self._memory.address(), False),
-        }
-
-
-def zeros(
-    shape: SupportsIndex | Sequence[SupportsIndex],
-    dtype: DTypeLike = np.float32,
-    *,
-    device: Device | str | None = None,
-) -> NDArray[Any]:
-    """A NumPy array in a shared buffer, which stays on the device from one call to the next."""
-    extents = tuple(map(operator.index, shape if isinstance(shape, Iterable) else (shape,)))
-    element = np.dtype(dtype)
-    if element.hasobject:
-        raise TypeError("a shared array cannot hold Python objects")
-    if any(extent < 0 for extent in extents):
-        raise ArgumentError(f"the shape {extents} has a negative extent")
-    size = math.prod(extents) * element.itemsize
-    if size >= 1 << 63:
-        raise OutOfMemoryError(f"out of memory: cannot allocate {size} bytes")
-    return np.ndarray(extents, element, np.asarray(_SharedMemory(resolve(device), size)))
-
-
-def empty(
-    shape: SupportsIndex | Sequence[SupportsIndex],
-    dtype: DTypeLike = np.float32,
-    *,
-    device: Device | str | None = None,
-) -> NDArray[Any]:
-    """As `zeros`, with no promise about the contents."""
-    return zeros(shape, dtype, device=device)

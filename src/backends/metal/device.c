@@ -1,7 +1,7 @@
 #include "backends/metal/device.h"
 
 #include "backends/metal/compile.h"
-#include "backends/metal/texture.h"
+#include "backends/metal/sampler.h"
 #include "base/embedded.h"
 #include "base/integer.h"
 

@@ -2,7 +2,7 @@
 
 #include "backends/metal/library.h"
 #include "backends/metal/parameters.h"
-#include "backends/metal/texture.h"
+#include "backends/metal/sampler.h"
 #include "backends/metal/transfer.h"
 #include "base/integer.h"
 #include "runtime/grid.h"

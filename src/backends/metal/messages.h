@@ -166,7 +166,7 @@ MESSAGE(mtl_element_array_type, "elementArrayType", objc_id)
 
 /* MTLCommandBuffer and its encoders */
 
-enum { MTL_STATUS_COMPLETED = 4, MTL_STATUS_ERROR = 5 };
+enum { MTL_STATUS_COMPLETED = 4 }; /* only the status of an error is higher */
 enum { MTL_ERROR_OUT_OF_MEMORY = 8 };
 
 MESSAGE(mtl_command_buffer, "commandBuffer", objc_id)

@@ -1,4 +1,3 @@
-/* Textures and samplers. */
 #ifndef INGOT_BACKENDS_METAL_TEXTURE_H
 #define INGOT_BACKENDS_METAL_TEXTURE_H
 
@@ -12,9 +11,5 @@ ingot_status metal_copy_pixels(metal_encoder *encoder, const command *work);
 
 /* False for an MTLTextureType that Ingot lacks. */
 bool metal_texture_type_from(ns_uint type, ingot_texture_type *found);
-
-/* The sampler for a slot of the kernel ABI. It lives until the device releases them all. */
-ingot_status metal_sampler_for(metal_device *device, uint64_t slot, objc_id *sampler);
-void metal_release_samplers(metal_device *device);
 
 #endif
