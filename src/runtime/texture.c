@@ -114,6 +114,12 @@ static ingot_status allocate_pixels(ingot_texture *texture, const ingot_texture_
                                        sizeof texture->descriptor);
 }
 
+static void free_texture(ingot_texture *texture) {
+    allocation_release(texture->memory);
+    ingot_device_close(texture->device);
+    free(texture);
+}
+
 ingot_status ingot_texture_create(ingot_device *device, const ingot_texture_options *options,
                                   ingot_texture **texture) {
     REQUIRE(texture);
@@ -134,7 +140,7 @@ ingot_status ingot_texture_create(ingot_device *device, const ingot_texture_opti
         .references = 1, .device = device_retain(device), .format = format, .type = settled.type};
     ingot_status status = allocate_pixels(created, &settled);
     if (status != INGOT_OK) {
-        ingot_texture_destroy(created);
+        free_texture(created);
         return status;
     }
     *texture = created;
@@ -143,9 +149,7 @@ ingot_status ingot_texture_create(ingot_device *device, const ingot_texture_opti
 
 void ingot_texture_destroy(ingot_texture *texture) {
     if (texture && --texture->references == 0) {
-        allocation_release(texture->memory);
-        ingot_device_close(texture->device);
-        free(texture);
+        free_texture(texture);
     }
 }
 
