@@ -53,7 +53,9 @@ const char *skip_blanks(const char *at, bool across_lines) {
             }
         } else if (at[0] == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n'))) {
             at = strchr(at, '\n') + 1;
-        } else if (*at && strchr(across_lines ? " \t\r\f\v\n" : " \t\r\f\v", *at)) {
+        } else if (scan_blanks(at) > 0) {
+            at += scan_blanks(at);
+        } else if (*at == '\n' && across_lines) {
             at++;
         } else {
             return at;

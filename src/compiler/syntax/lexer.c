@@ -27,14 +27,14 @@ static bool is_full(const lexer *self) {
 
 /* Returns the end of the line. */
 static const char *add_line(lexer *self, const char *at) {
-    for (at += strspn(at, " \t\r\f\v"); *at && *at != '\n' && !is_full(self);) {
+    for (at += scan_blanks(at); *at && *at != '\n' && !is_full(self);) {
         token t = scan_token(at);
         add(self, t);
         for (int32_t i = 0; t.kind == TOKEN_QUOTED && i < t.length; i++) {
             self->line += at[i] == '\n';
         }
         at += t.length;
-        at += strspn(at, " \t\r\f\v");
+        at += scan_blanks(at);
     }
     return at;
 }

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 static void scan_written_line(const char *at, text *tokens) {
-    for (at += strspn(at, " \t\f\v"); *at && strncmp(at, "//", 2) != 0;) {
+    for (at += scan_blanks(at); *at && strncmp(at, "//", 2) != 0;) {
         if (strncmp(at, "/*", 2) == 0) {
             const char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
@@ -17,7 +17,7 @@ static void scan_written_line(const char *at, text *tokens) {
             text_append(tokens, &t, sizeof t);
             at += t.length;
         }
-        at += strspn(at, " \t\f\v");
+        at += scan_blanks(at);
     }
 }
 

@@ -13,8 +13,35 @@ static bool is_letter(char c) {
            (unsigned char)c >= 0x80;
 }
 
+/* Code that was copied from a web page has no-break spaces. These are all that clang takes. */
+static size_t wide_blank_length(const char *at) {
+    static const char *const blanks[] = {
+        "\xC2\x85", "\u00A0", "\u1680", "\u180E", "\u2000", "\u2001", "\u2002",
+        "\u2003",   "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",
+        "\u200A",   "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", NULL};
+    for (int i = 0; (unsigned char)*at >= 0x80 && blanks[i]; i++) {
+        if (strncmp(at, blanks[i], strlen(blanks[i])) == 0) {
+            return strlen(blanks[i]);
+        }
+    }
+    return 0;
+}
+
+size_t scan_blanks(const char *start) {
+    const char *at = start + strspn(start, " \t\r\f\v");
+    while (wide_blank_length(at) > 0) {
+        at += wide_blank_length(at);
+        at += strspn(at, " \t\r\f\v");
+    }
+    return (size_t)(at - start);
+}
+
+static bool continues_word(const char *at) {
+    return is_digit(*at) || (is_letter(*at) && wide_blank_length(at) == 0);
+}
+
 static const char *word_end(const char *at) {
-    while (is_letter(*at) || is_digit(*at)) {
+    while (continues_word(at)) {
         at++;
     }
     return at;
@@ -23,8 +50,8 @@ static const char *word_end(const char *at) {
 static const char *number_end(const char *at) {
     for (at++;; at++) {
         bool is_sign = (*at == '+' || *at == '-') && strchr("eEpP", at[-1]);
-        bool separates = *at == '\'' && (is_digit(at[1]) || is_letter(at[1]));
-        if (!is_letter(*at) && !is_digit(*at) && *at != '.' && !is_sign && !separates) {
+        bool separates = *at == '\'' && continues_word(at + 1);
+        if (!continues_word(at) && *at != '.' && !is_sign && !separates) {
             return at;
         }
     }
@@ -68,7 +95,7 @@ token scan_token(const char *start) {
         end = number_end(start);
     } else if (is_letter(start[0])) {
         t.kind = TOKEN_WORD;
-        end = word_end(start);
+        end = word_end(start + 1);
         t.length = (int32_t)(end - start);
         if (*end == '"' && is_any(&t, "R u8R uR UR LR")) {
             t.kind = TOKEN_QUOTED;

@@ -4,6 +4,9 @@
 
 #include "compiler/syntax/token.h"
 
+/* The bytes of white space at `start`, short of a line feed. */
+size_t scan_blanks(const char *start);
+
 /* The kind and length of the token at `start`, which is neither white space nor the end. */
 token scan_token(const char *start);
 

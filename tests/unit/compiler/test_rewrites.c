@@ -38,7 +38,8 @@ static void odd_paths_values_and_line_endings_are_only_data(void **state) {
     write_file("@-I dir/far.h", "#define JOIN(a, b) a##b\r\n#define NAME(a, b) \\\r\n JOIN(a, b)");
     write_file(source, "\xEF\xBB\xBF#include \"near.h\"\r\n#include <far.h>\r\n"
                        "static_assert(sizeof(TEXT) == 9 && FLAG == 1 && TWICE(2) == 4);\r\n"
-                       "kernel void NAME(NEAR, far)() {}");
+                       "// caf\xE9 \u4E16\u754C\r\n"
+                       "kernel\u00A0void NAME(NEAR, far)(\u3000device\u2009int *) {}");
     const char *directories[] = {"@-I dir"};
     const char *defines[] = {"TEXT=\"-o @x $y\"", "FLAG", "TWICE(x)=2 * x"};
     ingot_library_options options = {sizeof options, directories, 1, defines, 3, false};
