@@ -37,6 +37,10 @@ static ingot_status multiply(const command_line *line, job *self) {
     array product = {.element = record_of_scalars(type, 1)};
     TRY(product_shape(&self->a, &self->b, &product));
     TRY(check_result(output, &product));
+    double values =
+        value_count(&self->a.values) + value_count(&self->b.values) + value_count(&product);
+    TRY_IN(check_memory(values * (double)ingot_type_size(type)), "the product of %s and %s",
+           self->a.name, self->b.name);
 
     TRY(workplace_open(line, &self->place));
     progress_show("multiplying", "");

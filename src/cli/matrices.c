@@ -4,6 +4,7 @@
 #include "io/files.h"
 
 #include "base/integer.h"
+#include "base/machine.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -43,6 +44,25 @@ ingot_status matrix_move_to_device(const workplace *place, ingot_type type, matr
     array_free(&matrix->values);
     matrix->values = copy;
     return INGOT_OK;
+}
+
+ingot_status check_memory(double bytes) {
+    double memory = (double)machine_memory();
+    if (bytes > memory) {
+        return FAIL(
+            INGOT_ERROR_OUT_OF_MEMORY,
+            "out of memory: the dense matrices take %.1f GiB, and this machine has %.1f GiB",
+            bytes * 0x1p-30, memory * 0x1p-30);
+    }
+    return INGOT_OK;
+}
+
+double value_count(const array *values) {
+    double count = 1;
+    for (int i = 0; i < values->rank; i++) {
+        count *= (double)values->shape[i];
+    }
+    return count;
 }
 
 static int batch_rank(const array *values) {

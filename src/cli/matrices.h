@@ -16,6 +16,13 @@ ingot_status parse_type(const command_line *line, const ingot_type *allowed, ing
 /* Reads scalars of `type`, or of the file's own for INGOT_NO_TYPE. */
 ingot_status matrix_read(const char *path, ingot_type type, matrix_file *matrix);
 
+/* Refuses a job whose matrices cannot all be in memory. Each alone may be granted, and the system
+ * would then kill the process as it fills them in. */
+ingot_status check_memory(double bytes);
+
+/* The product of the shape, which for a result may be past any integer. */
+double value_count(const array *values);
+
 /* Moves the values to shared memory, as `type`. */
 ingot_status matrix_move_to_device(const workplace *place, ingot_type type, matrix_file *matrix);
 

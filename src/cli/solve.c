@@ -54,6 +54,9 @@ static ingot_status load_system(const command_line *line, job *self) {
     TRY(check_square(&self->a));
     TRY(has_b ? matrix_read(line->operands.words[1], INGOT_F64, &self->b) : INGOT_OK);
     bool single = self->type == INGOT_F32 || self->a.values.element.slots->type == INGOT_F32;
+    double kept_and_solved = (double)sizeof(double) + (double)ingot_type_size(self->type);
+    double values = value_count(&self->a.values) + (has_b ? value_count(&self->b.values) : 0);
+    TRY_IN(check_memory(values * kept_and_solved), "%s and its factor", self->a.name);
 
     TRY(workplace_open(line, &self->place));
     progress_show("checking", self->a.name);
