@@ -147,6 +147,13 @@ static bool header_follows(const source *in, const char *at, const csv_layout *l
     return false;
 }
 
+/* R's write.table() quotes each row's name, "1" by default, and has no header for that column. */
+static bool starts_with_row_name(const csv_layout *layout) {
+    csv_cell cell;
+    const char *second = csv_split(layout->first_row, layout->separator, &cell);
+    return starts_with_word(layout->first_row, "\"1\"") && second && *skip_blanks(second) != '"';
+}
+
 /* Looks over the lines above the first row of numbers. */
 static ingot_status check_headers(const source *in, const char *at, csv_layout *layout) {
     line_census data = take_census(in, layout->first_row, layout->separator);
@@ -171,11 +178,15 @@ static ingot_status check_headers(const source *in, const char *at, csv_layout *
             named |= !line.first_is_empty;
             unnamed = at;
         }
+        if (line.words == data.width - 1 && line.width == line.words && *at == '"' &&
+            next_line(at) == layout->first_row && starts_with_row_name(layout)) {
+            unnamed = at;
+        }
     }
     if (unnamed && !named) {
         return FAIL_AT(in, unnamed,
                        "the first column has no name, so it may hold row labels: name it or remove "
-                       "it (in pandas, index=False)");
+                       "it (in pandas, index=False; in R, row.names=FALSE)");
     }
     return INGOT_OK;
 }

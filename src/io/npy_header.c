@@ -2,10 +2,12 @@
 
 #include "io/source.h"
 
+#include "base/integer.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_NESTING = 16 };
+enum { MAX_NESTING = 16, LARGEST_EMPTY_ELEMENT = 1 << 16 };
 
 /* Of a shape's elements, and of one element's bytes. With RECORD_MAX_SLOTS, it keeps every count of
  * scalars within 64 bits. */
@@ -176,6 +178,10 @@ static ingot_status repeat_field(npy_header *header, record before, int64_t coun
     if (count == 0) {
         return FAIL(INGOT_ERROR_FORMAT, "a field of the type is an empty array");
     }
+    /* Each scalar takes a slot, so this cannot wait for check_size(). */
+    if (slots * count > max_i64(header->data_bytes, LARGEST_EMPTY_ELEMENT) - before.count) {
+        return FAIL(INGOT_ERROR_FORMAT, "the file ends too soon to hold one element of its type");
+    }
     for (int64_t i = before.count; i < before.count + (slots * (count - 1)); i++) {
         slot copy = element->slots[i];
         copy.offset += size;
@@ -275,7 +281,8 @@ ingot_status npy_header_parse(const text *file, npy_header *header) {
         return FAIL(INGOT_ERROR_FORMAT, "the file ends inside its .npy header");
     }
     parser state = {file->data + start, file->data + start + length, header};
+    header->data_bytes = (int64_t)(file->length - start - length);
     TRY(parse_dictionary(&state));
     header->contents.data = file->data + start + length;
-    return check_size(&header->contents, (int64_t)(file->length - start - length));
+    return check_size(&header->contents, header->data_bytes);
 }

@@ -19,6 +19,7 @@ typedef struct npy_header {
     text slots;
     text encodings; /* one for each slot */
     bool fortran_order;
+    int64_t data_bytes; /* all that follow the header */
 } npy_header;
 
 /* Also checks that the file holds exactly the data that it declares. The caller frees the two texts

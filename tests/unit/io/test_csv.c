@@ -1,6 +1,9 @@
 #include "reading.h"
 
+#include "support/command.h"
+
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define TABLE "1.5 -2\n3 40.25\n"
@@ -24,6 +27,7 @@ static void ordinary_forms_give_the_same_table(void **state) {
         {"\"1,5\",-2\n3,\"40,25\"\n", TABLE},
         {"Stiffness, 2024\n\nleft,right\n1.5,-2\n3,40.25\n", TABLE},
         {"\"a, b\",c\n1.5,-2\n3,40.25\n", TABLE},
+        {"\"A title\"\n\"1.5\",\"-2\"\n3,40.25\n", TABLE},
         {"# 1,2\n1.5,-2\n\n,\n3,40.25\n\n", TABLE},
         {"1.5,-2,,\n3,40.25,,\n", TABLE},
         {"sep=;\n1,5;-2\n3;40,25\n", TABLE},
@@ -70,6 +74,7 @@ static void faults_and_doubts_are_refused_with_their_line(void **state) {
         {"1,5;2\n3.5;4\n", ":2: \"3.5\" and \"1,5\" on line 1 have different decimal marks"},
         {"1,5\n2,05\n", ":2: \"2,05\" may be one number or two"},
         {",a,b\n0,1,2\n1,3,4\n", ":1: the first column has no name"},
+        {"\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 3 4\n", ":1: the first column has no name"},
         {"0,1,2\n1.0,2.0,3.0\n", ":1: this row of 0, 1, 2 may number the columns"},
         {"1,2\n3,1e999\n", ":2: the number does not fit f64"},
         {"PK\x03\x04", "zip archive"},
@@ -86,12 +91,26 @@ static void a_value_must_fit_its_type(void **state) {
     assert_string_equal(read_as(path, INGOT_U64), "18446744073709551615 9007199254740993 1000\n");
 }
 
+/* A server often has no such locale, but glibc can make one. */
+static bool use_decimal_commas(void) {
+    if (setlocale(LC_NUMERIC, "de_DE.UTF-8")) {
+        return true;
+    }
+    scratch_write("marks", "<code_set_name> ASCII\nCHARMAP\n<U002C> \\x2c\nEND CHARMAP\n");
+    scratch_write("numbers", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\n"
+                             "grouping -1\nEND LC_NUMERIC\n");
+    try_line("localedef -c -f ./marks -i ./numbers ./commas");
+    setenv("LOCPATH", scratch_path(""), 1);
+    return setlocale(LC_NUMERIC, "commas");
+}
+
 static void the_locale_changes_nothing(void **state) {
     (void)state;
-    if (!setlocale(LC_ALL, "de_DE.UTF-8") && !setlocale(LC_ALL, "fr_FR.UTF-8")) {
+    if (!use_decimal_commas()) {
         print_message("skipped: no locale with a decimal comma is installed\n");
         skip();
     }
+    assert_string_equal(localeconv()->decimal_point, ",");
     const char *path = scratch_write("locale.csv", "1.5,4.9406564584124654e-324\n");
     assert_string_equal(read_as(path, INGOT_F64), "1.5 4.94065645841247e-324\n");
     setlocale(LC_ALL, "C");

@@ -81,6 +81,7 @@ static void faults_are_refused_by_name(void **state) {
         {HEADER("'|O'", "False", "(1,)"), "pickled"},
         {HEADER("'<U2'", "False", "(1,)"), "\"<U2\" is not a real number"},
         {HEADER("'<f8'", "False", "(100000, 100000)"), "ends too soon"},
+        {HEADER("[('a', '|u1', (4000000,))]", "False", "(1,)"), "too soon to hold one element"},
         {HEADER("'<f4'", "False", "(1,)"), "holds more than one array"},
         {HEADER("'<f8'", "False", "(-1,)"), "expected a count"},
         {"{'descr': '<f8', 'shape': (1,)}", "header is damaged"},
