@@ -55,8 +55,10 @@ static void print_result(const bench_row *row, bench_result result) {
         printf(" %7.1f TF/s", operations / 1e12);
     } else if (operations > 0) {
         printf(" %7.1f GF/s", operations / 1e9);
-    } else if (row->bytes > 0) {
+    } else if (row->bytes / result.seconds >= 1e9) {
         printf(" %7.1f GB/s", row->bytes / result.seconds / 1e9);
+    } else if (row->bytes > 0) {
+        printf(" %7.0f MB/s", row->bytes / result.seconds / 1e6);
     } else {
         printf(" %12s", "");
     }

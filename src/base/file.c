@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/host_memory.h"
 #include "base/status.h"
 
 #include <errno.h>
@@ -28,6 +29,7 @@ static ingot_status read_all(int descriptor, const char *path, size_t limit, tex
         if (!room) {
             return FAIL_NO_MEMORY(path);
         }
+        host_memory_expect_writes(room, step);
         ssize_t got = read(descriptor, room, step);
         if (got == 0) {
             return INGOT_OK;

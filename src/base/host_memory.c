@@ -85,6 +85,15 @@ void host_block_free(host_block *block) {
     *block = (host_block){0};
 }
 
+void host_memory_expect_writes(void *memory, size_t bytes) {
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+    if (bytes >= skipped + HUGE_PAGE_BYTES) {
+        size_t whole = (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        advise_huge_pages(&(host_block){.origin = (char *)memory + skipped, .mapped_bytes = whole},
+                          true);
+    }
+}
+
 void host_memory_figures(int64_t *total, int64_t *available) {
     *total = machine_memory();
     int64_t reported = platform_available_memory();

@@ -20,6 +20,10 @@ ingot_status host_block_reserve(int64_t bytes, host_block *block);
 /* A zeroed block may be freed. */
 void host_block_free(host_block *block);
 
+/* Advice that all of this untouched memory, from any allocator, is about to be written. That takes
+ * far fewer faults in huge pages. */
+void host_memory_expect_writes(void *memory, size_t bytes);
+
 void host_memory_figures(int64_t *total, int64_t *available);
 
 #endif

@@ -1,5 +1,6 @@
 #include "io/formats.h"
 
+#include "base/host_memory.h"
 #include "base/integer.h"
 #include "base/machine.h"
 #include "base/status.h"
@@ -34,7 +35,7 @@ const char *array_shape_text(const array *self, char buffer[SHAPE_TEXT_CAPACITY]
     return buffer;
 }
 
-ingot_status array_allocate(array *self, int64_t scalars) {
+ingot_status array_allocate(array *self, int64_t scalars, int64_t written) {
     int64_t count = divide_up(scalars, self->element.count);
     double bytes = (double)count * (double)self->element.size;
     double memory = (double)machine_memory();
@@ -48,6 +49,9 @@ ingot_status array_allocate(array *self, int64_t scalars) {
     if (!self->data) {
         return FAIL(INGOT_ERROR_OUT_OF_MEMORY, "out of memory for %" PRId64 " values (%.0f bytes)",
                     scalars, bytes);
+    }
+    if ((double)written * (double)machine_page_bytes() >= bytes) {
+        host_memory_expect_writes(self->data, (size_t)bytes);
     }
     return INGOT_OK;
 }

@@ -1,6 +1,7 @@
 /* Rows of numbers as spreadsheets and scripts save them. Where a file can be read in two ways, it
  * is refused with the line, the value and the fix. */
 #include "io/csv_layout.h"
+#include "io/digits.h"
 #include "io/formats.h"
 
 #include "base/integer.h"
@@ -17,10 +18,6 @@ typedef struct reader {
     array *out;
     int64_t count;
 } reader;
-
-static bool is_digit(char c) {
-    return (unsigned)(c - '0') < 10;
-}
 
 static inline const char *skip_padding(const reader *self, const char *at) {
     while (*at == ' ' || (*at == '\t' && self->layout.separator != '\t')) {
@@ -213,7 +210,8 @@ ingot_status csv_read(const source *in, array *out) {
     reader self = {.in = in, .end = source_end(in), .out = out};
     TRY(csv_find_layout(in, &self.layout));
     TRY(check_numbered_header(&self));
-    ingot_status status = array_allocate(out, most_values(&self, self.layout.first_row));
+    int64_t most = most_values(&self, self.layout.first_row);
+    ingot_status status = array_allocate(out, most, most);
     if (status != INGOT_OK) {
         return FAIL_IN(status, "%s", in->name);
     }

@@ -54,18 +54,18 @@ static wide_float scale(uint64_t factor, int exponent) {
     return normalized(high + (low >> 64), power.exponent + 64 - shift);
 }
 
-double decimal_to_double(decimal value) {
-    if (value.digits == 0 || value.exponent == 0) {
-        return (double)value.digits;
+double decimal_to_double(uint64_t digits, int exponent) {
+    if (digits == 0 || exponent == 0) {
+        return (double)digits;
     }
     /* Two exact doubles, so the quotient is rounded once. */
     static const double exact_powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                           1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-    if (value.exponent < 0 && -value.exponent < COUNT_OF(exact_powers) && value.digits >> 53 == 0) {
-        return (double)(int64_t)value.digits / exact_powers[-value.exponent];
+    if (exponent < 0 && -exponent < COUNT_OF(exact_powers) && digits >> 53 == 0) {
+        return (double)(int64_t)digits / exact_powers[-exponent];
     }
-    if (abs(value.exponent) <= POWER_RANGE) {
-        wide_float product = scale(value.digits, value.exponent);
+    if (abs(exponent) <= POWER_RANGE) {
+        wide_float product = scale(digits, exponent);
         const uint128 half = (uint128)1 << (DROPPED_BITS - 1);
         uint128 dropped = product.significand & ((2 * half) - 1);
         int biased = product.exponent + 127 + 1023;
@@ -79,14 +79,14 @@ double decimal_to_double(decimal value) {
         }
     }
     char spelled[48];
-    snprintf(spelled, sizeof spelled, "%" PRIu64 "e%d", value.digits, value.exponent);
+    snprintf(spelled, sizeof spelled, "%" PRIu64 "e%d", digits, exponent);
     return strtod(spelled, NULL);
 }
 
 /* A float must come back whether the reader rounds once or by way of a double. The two differ only
  * where that double is a tie, so its neighbours are tried too. */
 static bool reads_back(decimal candidate, double value, bool single) {
-    double read = decimal_to_double(candidate);
+    double read = decimal_to_double(candidate.digits, candidate.exponent);
     if (!single) {
         return read == value;
     }

@@ -11,8 +11,9 @@ typedef struct decimal {
     int exponent;
 } decimal;
 
-/* The nearest double, ties to even. */
-double decimal_to_double(decimal value);
+/* The nearest double, ties to even. The parts come one by one: a struct that has just been filled
+ * in is slow to pass, as the processor cannot forward its exponent's store to a wider load. */
+double decimal_to_double(uint64_t digits, int exponent);
 
 /* A short decimal, without trailing zeros, that reads back as a positive finite `value`: as a
  * float if `single`, and otherwise as a double. */

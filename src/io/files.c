@@ -121,7 +121,7 @@ static ingot_status parse_list(const char *list, array *out) {
     for (const char *at = list; at < end; at++) {
         out->shape[0] += *at == ',';
     }
-    TRY(array_allocate(out, out->shape[0]));
+    TRY(array_allocate(out, out->shape[0], out->shape[0]));
     const char *at = list;
     for (int64_t i = 0; i < out->shape[0]; i++) {
         const char *comma = at + strcspn(at, ",");

@@ -13,8 +13,9 @@
 /* Sparse files alone can declare more values than they have bytes. This is 65,536 squared. */
 #define MAX_DENSE_VALUES (INT64_C(1) << 32)
 
-/* Zeroed room for so many scalars, of which untouched pages cost nothing. */
-ingot_status array_allocate(array *self, int64_t scalars);
+/* Zeroed room for so many scalars, of which about `written` will be set. If those are few, the
+ * pages that they miss cost nothing. */
+ingot_status array_allocate(array *self, int64_t scalars, int64_t written);
 
 ingot_status array_group(array *self);
 

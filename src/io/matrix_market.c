@@ -1,4 +1,5 @@
 /* The Matrix Market exchange format: a banner, a line of sizes, then an entry on each line. */
+#include "io/digits.h"
 #include "io/formats.h"
 
 #include "base/integer.h"
@@ -135,11 +136,8 @@ static ingot_status read_spelled_count(reader *self, const char *what, int64_t *
 
 static inline ingot_status read_count(reader *self, const char *what, int64_t *count) {
     const char *first = self->at = skip_blanks(self->at);
-    const char *at = first;
     uint64_t value = 0;
-    for (; (unsigned)(*at - '0') < 10; at++) {
-        value = (value * 10) + (uint64_t)(*at - '0');
-    }
+    const char *at = take_digits(first, self->end, &value);
     if (at == first || at - first > 18 || !ends_word(*at)) {
         return read_spelled_count(self, what, count);
     }
@@ -294,7 +292,7 @@ ingot_status matrix_market_read(const source *in, array *out) {
         return FAIL_AT(in, self.at, "the file ends too soon to hold its %" PRId64 " entries",
                        self.entries);
     }
-    ingot_status status = array_allocate(out, self.rows * self.columns);
+    ingot_status status = array_allocate(out, self.rows * self.columns, self.entries);
     if (status != INGOT_OK) {
         message_add_context("a dense %" PRId64 " x %" PRId64 " matrix is too large", self.rows,
                             self.columns);

@@ -15,11 +15,32 @@ bool npy_detect(const source *in) {
     return strncmp(in->contents.data, NPY_MAGIC, strlen(NPY_MAGIC)) == 0;
 }
 
-static void reverse_bytes(char *scalar, int size) {
-    for (int low = 0, high = size - 1; low < high; low++, high--) {
-        char kept = scalar[low];
-        scalar[low] = scalar[high];
-        scalar[high] = kept;
+static inline void reverse_each(char *first, int64_t count, int64_t stride, size_t size) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, first + (i * stride), size);
+        bits = __builtin_bswap64(bits);
+        memcpy(first + (i * stride), (char *)&bits + sizeof bits - size, size);
+    }
+}
+
+/* Of `count` scalars that lie `stride` bytes apart. A constant size makes each one instruction. */
+static void reverse_bytes(char *first, int64_t count, int64_t stride, int size) {
+    if (size == sizeof(uint64_t)) {
+        reverse_each(first, count, stride, sizeof(uint64_t));
+        return;
+    }
+    if (size == sizeof(uint32_t)) {
+        reverse_each(first, count, stride, sizeof(uint32_t));
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        char *scalar = first + (i * stride);
+        for (int low = 0, high = size - 1; low < high; low++, high--) {
+            char kept = scalar[low];
+            scalar[low] = scalar[high];
+            scalar[high] = kept;
+        }
     }
 }
 
@@ -38,14 +59,14 @@ static ingot_status narrow_long_double(char *scalar) {
 static ingot_status decode_scalars(const npy_header *header) {
     const record element = header->contents.element;
     const int64_t count = array_count(&header->contents);
-    for (int64_t i = 0; i < element.count; i++) {
+    for (int64_t i = 0; i < element.count && count > 0; i++) {
         npy_encoding encoding = ((const npy_encoding *)header->encodings.data)[i];
         bool wide = encoding.size > sizeof(double);
         bool boolean = element.slots[i].type == INGOT_BOOL;
-        for (int64_t j = 0; j < count && (encoding.swapped || wide || boolean); j++) {
-            char *scalar =
-                (char *)header->contents.data + (j * element.size) + element.slots[i].offset;
-            reverse_bytes(scalar, encoding.swapped ? encoding.size : 0);
+        char *first = (char *)header->contents.data + element.slots[i].offset;
+        reverse_bytes(first, encoding.swapped ? count : 0, element.size, encoding.size);
+        for (int64_t j = 0; j < count && (wide || boolean); j++) {
+            char *scalar = first + (j * element.size);
             TRY(wide ? narrow_long_double(scalar) : INGOT_OK);
             *scalar = (char)(boolean ? *scalar != 0 : *scalar);
         }
@@ -63,14 +84,16 @@ static int64_t reversed_index(const array *shaped, int64_t index) {
     return reversed;
 }
 
-/* The strides are those of a column of `in` and of a row of `out`, in bytes. */
-static inline void transpose(const char *in, int64_t in_stride, char *out, int64_t out_stride,
-                             int64_t rows, int64_t columns, int64_t size) {
+/* One of `planes` matrices, whose columns interleave in `in` and whose rows do in `out`. */
+static inline void transpose(const char *in, char *out, int64_t planes, int64_t rows,
+                             int64_t columns, int64_t size) {
     for (int64_t top = 0; top < rows; top += TILE) {
-        for (int64_t column = 0; column < columns; column++) {
+        for (int64_t left = 0; left < columns; left += TILE) {
             for (int64_t row = top; row < min_i64(top + TILE, rows); row++) {
-                memcpy(out + (row * out_stride) + (column * size),
-                       in + (column * in_stride) + (row * size), (size_t)size);
+                for (int64_t column = left; column < min_i64(left + TILE, columns); column++) {
+                    memcpy(out + (((row * planes * columns) + column) * size),
+                           in + (((column * planes * rows) + row) * size), (size_t)size);
+                }
             }
         }
     }
@@ -83,11 +106,19 @@ static ingot_status reorder(array *values) {
     const int64_t rows = values->shape[0];
     const int64_t columns = values->shape[values->rank - 1];
     const int64_t planes = array_count(values) / (rows * columns);
-    TRY(array_allocate(values, array_count(values) * values->element.count));
+    const int64_t scalars = array_count(values) * values->element.count;
+    TRY(array_allocate(values, scalars, scalars));
     for (int64_t plane = 0; plane < planes; plane++) {
-        transpose(in + (reversed_index(values, plane) * rows * size), planes * rows * size,
-                  (char *)values->data + (plane * columns * size), planes * columns * size, rows,
-                  columns, size);
+        const char *from = in + (reversed_index(values, plane) * rows * size);
+        char *to = (char *)values->data + (plane * columns * size);
+        /* A constant size makes each copy one move. */
+        if (size == sizeof(double)) {
+            transpose(from, to, planes, rows, columns, sizeof(double));
+        } else if (size == sizeof(float)) {
+            transpose(from, to, planes, rows, columns, sizeof(float));
+        } else {
+            transpose(from, to, planes, rows, columns, size);
+        }
     }
     return INGOT_OK;
 }
@@ -115,7 +146,7 @@ static ingot_status take_values(source *in, array *stored, array *out) {
         stored->data = memmove(in->contents.data, stored->data, bytes);
     }
     if (!same_layout(stored->element, out->element)) {
-        TRY(array_allocate(out, array_count(out)));
+        TRY(array_allocate(out, array_count(out), array_count(out)));
         return array_convert(stored, out->element, out->data);
     }
     out->data = stored->data;

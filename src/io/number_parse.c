@@ -1,5 +1,7 @@
 #include "io/number.h"
 
+#include "io/digits.h"
+
 #include "base/integer.h"
 
 #include <math.h>
@@ -12,32 +14,6 @@ enum {
     DECIDING_DIGITS = 768, /* no tie between two doubles has more */
     HUGE_EXPONENT = 100000
 };
-
-static bool is_digit(char c) {
-    return (unsigned)(c - '0') < 10;
-}
-
-/* Appends a run of digits to `*value`, modulo 2^64, eight at a time while it can. */
-static inline const char *take_digits(const char *at, const char *end, uint64_t *value) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t sum = *value;
-    for (; __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && end - at >= 8; at += 8) {
-        uint64_t lanes = 0;
-        memcpy(&lanes, at, sizeof lanes);
-        lanes ^= ones * '0';
-        if ((lanes | (lanes + (ones * (0x80 - 10)))) & (ones * 0x80)) {
-            break;
-        }
-        lanes = ((lanes * 10) + (lanes >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-        lanes = ((lanes * 100) + (lanes >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-        sum = (sum * 100000000) + (uint32_t)((lanes * 10000) + (lanes >> 32));
-    }
-    for (; is_digit(*at); at++) {
-        sum = (sum * 10) + (uint64_t)(*at - '0');
-    }
-    *value = sum;
-    return at;
-}
 
 /* Spreadsheets and word processors write the minus sign as U+2212. */
 static inline const char *take_sign(const char *at, bool *negative) {
@@ -110,9 +86,8 @@ static void take_long_digits(const char *first, const char *stop, int64_t expone
         }
     }
     out->magnitude = (decimal){kept, clamp_exponent(exponent + dropped)};
-    out->real = decimal_to_double(out->magnitude);
-    if (!out->exact &&
-        out->real != decimal_to_double((decimal){kept + 1, out->magnitude.exponent})) {
+    out->real = decimal_to_double(kept, out->magnitude.exponent);
+    if (!out->exact && out->real != decimal_to_double(kept + 1, out->magnitude.exponent)) {
         out->real = round_all_digits(first, stop, exponent);
     }
 }
@@ -150,14 +125,11 @@ static const char *parse_word(const char *at, number *out) {
 }
 
 static const char *parse_magnitude(const char *first, const char *end, bool comma, number *out) {
-    if (first[0] == '0' && (first[1] | ' ') == 'x') {
-        return parse_hexadecimal(first + 2, out);
-    }
     uint64_t digits = 0;
     int64_t exponent = 0;
-    const char *stop = first;
-    for (; is_digit(*stop); stop++) {
-        digits = (digits * 10) + (uint64_t)(*stop - '0');
+    const char *stop = take_digits(first, end, &digits);
+    if ((*stop | ' ') == 'x' && stop == first + 1 && *first == '0') {
+        return parse_hexadecimal(stop + 1, out);
     }
     const char *mark = *stop == '.' || (comma && *stop == ',') ? stop : NULL;
     if (mark) {
@@ -176,7 +148,7 @@ static const char *parse_magnitude(const char *first, const char *end, bool comm
         take_long_digits(first, stop, exponent, out);
     } else {
         out->magnitude = (decimal){digits, clamp_exponent(exponent)};
-        out->real = decimal_to_double(out->magnitude);
+        out->real = exponent ? decimal_to_double(digits, clamp_exponent(exponent)) : (double)digits;
     }
     out->overflowed = isinf(out->real);
     return after;

@@ -5,3 +5,7 @@
 int64_t machine_memory(void) {
     return 1 << 18;
 }
+
+int64_t machine_page_bytes(void) {
+    return 4096;
+}
