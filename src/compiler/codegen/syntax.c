@@ -102,6 +102,13 @@ ir_slice ir_take_operand(const char **cursor) {
     return ir_between(begin, end);
 }
 
+ir_slice ir_operand(const char *list, int index) {
+    for (int i = 0; i < index; i++) {
+        ir_take_operand(&list);
+    }
+    return ir_take_operand(&list);
+}
+
 static bool is_name_character(char c) {
     return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
            c == '.' || c == '$' || c == '-';

@@ -39,6 +39,9 @@ ir_slice ir_take_operand(const char **cursor);
 /* The next name that starts with `sigil` (% or @), without it. Strings are not searched. */
 ir_slice ir_take_name(const char **cursor, char sigil);
 
+/* An operand of a list, counted from 0. */
+ir_slice ir_operand(const char *list, int index);
+
 /* An operand's value, which follows its type and attributes. */
 ir_slice ir_last_word(ir_slice operand);
 

@@ -15,10 +15,7 @@ ir_slice ir_take_type(const char **cursor) {
 }
 
 static ir_slice operand_type(const ir_instruction *instruction, int index) {
-    const char *cursor = instruction->operands;
-    for (int i = 0; i < index; i++) {
-        ir_take_operand(&cursor);
-    }
+    const char *cursor = ir_operand(instruction->operands, index).begin;
     return ir_take_type(&cursor);
 }
 

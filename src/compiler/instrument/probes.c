@@ -101,18 +101,9 @@ static void probe_instruction(prober *self, ir_instruction *at) {
           alignment_in(ir_slice_of(cursor - 1)), how);
 }
 
-static ir_slice operand_at(const ir_instruction *call, int index) {
-    const char *cursor = call->arguments;
-    ir_slice operand = ir_take_operand(&cursor);
-    while (index-- > 0) {
-        operand = ir_take_operand(&cursor);
-    }
-    return operand;
-}
-
 static void probe_operand(prober *self, ir_instruction *call, int index, const char *bytes,
                           int how) {
-    ir_slice operand = operand_at(call, index);
+    ir_slice operand = ir_operand(call->arguments, index);
     probe(self, call, value_of(operand), bytes, alignment_in(operand), how);
 }
 
@@ -125,8 +116,9 @@ static void probe_call(prober *self, ir_instruction *call) {
         probe_operand(self, call, 0, bytes, INGOT_CHECK_WRITE);
         return;
     }
-    for (int i = 0; strstr(call->arguments, "byval(") && operand_at(call, i).length; i++) {
-        ir_slice operand = operand_at(call, i);
+    for (int i = 0; strstr(call->arguments, "byval(") && ir_operand(call->arguments, i).length;
+         i++) {
+        ir_slice operand = ir_operand(call->arguments, i);
         const char *type =
             memmem(operand.begin, (size_t)operand.length, "byval(", strlen("byval("));
         if (type) {
