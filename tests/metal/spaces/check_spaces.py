@@ -1,6 +1,6 @@
 """Checks the address spaces of the Metal sources that Ingot ships. Run it in the tree's root.
 
-    check.py [FILE]...   checks those files in their place
+    check_spaces.py [FILE]...   checks those files in their place
 
 Ingot's compiler erases address spaces and Apple's does not. So clang reads each source as C++ for
 OpenCL, with the metal_stdlib beside this file, and refuses a pointer that crosses to another space.
