@@ -56,9 +56,10 @@ static ingot_status bind_buffer(recording *record, const ingot_parameter_info *p
 }
 
 /* Copies `bytes` into a zeroed value that holds at least one element. */
-static ingot_status add_value(recording *record, const ingot_layout *layout, const void *data,
-                              int64_t bytes, dispatch_command *dispatch, uint64_t *slot) {
-    int64_t padded = round_up(max_i64(max_i64(bytes, layout->size), 1), VALUE_ALIGNMENT);
+static ingot_status add_value(recording *record, const ingot_parameter_info *parameter,
+                              const void *data, int64_t bytes, dispatch_command *dispatch,
+                              uint64_t *slot) {
+    int64_t padded = round_up(max_i64(max_i64(bytes, parameter->layout->size), 1), VALUE_ALIGNMENT);
     inline_value *value = recording_alloc(record, sizeof *value + (size_t)padded + VALUE_ALIGNMENT);
     if (!value) {
         return FAIL_NO_MEMORY("commands");
@@ -66,7 +67,11 @@ static ingot_status add_value(recording *record, const ingot_layout *layout, con
     char *copy = (char *)(value + 1);
     copy += -(uintptr_t)copy % VALUE_ALIGNMENT;
     memcpy(copy, data, (size_t)bytes);
-    *value = (inline_value){.next = dispatch->values, .slot = slot, .data = copy, .bytes = padded};
+    *value = (inline_value){.next = dispatch->values,
+                            .slot = slot,
+                            .data = copy,
+                            .bytes = padded,
+                            .writable = parameter->writable};
     dispatch->values = value;
     *slot = (uintptr_t)copy;
     return INGOT_OK;
@@ -82,7 +87,7 @@ static ingot_status bind_value(recording *record, const ingot_parameter_info *pa
     const void *data = NULL;
     int64_t bytes = 0;
     TRY(argument_contents(argument, parameter->layout, &data, &bytes));
-    return add_value(record, parameter->layout, data, bytes, dispatch, slot);
+    return add_value(record, parameter, data, bytes, dispatch, slot);
 }
 
 static ingot_status bind_threadgroup(const ingot_layout *layout, int64_t bytes,
@@ -135,7 +140,7 @@ ingot_status bind_parameter(recording *record, const ingot_parameter_info *param
          * compiler may load through it ahead of the branch that guards its use. */
         bool stand_in = parameter->kind == INGOT_PARAMETER_BUFFER && parameter->reference &&
                         layout->size <= LARGEST_STAND_IN;
-        return stand_in ? add_value(record, layout, "", 0, dispatch, slot) : INGOT_OK;
+        return stand_in ? add_value(record, parameter, "", 0, dispatch, slot) : INGOT_OK;
     }
     if (binding_kind(argument) != parameter->kind) {
         return FAIL(INGOT_ERROR_ARGUMENT, "it cannot take %s", argument_description(argument));

@@ -45,6 +45,7 @@ typedef struct inline_value {
     uint64_t *slot;
     const char *data; /* aligned, and padded, to VALUE_ALIGNMENT */
     int64_t bytes;
+    bool writable; /* the kernel may change its copy */
 } inline_value;
 
 /* The grid is not empty, and its count of groups fits an int64_t. */

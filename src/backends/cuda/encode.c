@@ -23,12 +23,15 @@ static int64_t statuses_of(const command *work) {
     return needed ? work->cholesky.factor.batch : 0;
 }
 
-void cuda_gather_values(const command *commands, text *values) {
+bool cuda_gather_values(const command *commands, text *values) {
+    bool writable = false;
     for (const command *work = commands; work; work = work->next) {
         for (const inline_value *value = values_of(work); value; value = value->next) {
             text_append(values, value->data, (size_t)value->bytes);
+            writable |= value->writable;
         }
     }
+    return writable;
 }
 
 int64_t cuda_count_statuses(const command *commands) {

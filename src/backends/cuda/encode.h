@@ -4,8 +4,8 @@
 
 #include "backends/cuda/device.h"
 
-/* Appends the arguments that the commands pass by value. */
-void cuda_gather_values(const command *commands, text *values);
+/* Appends the arguments that the commands pass by value. Returns whether a kernel may write one. */
+bool cuda_gather_values(const command *commands, text *values);
 
 /* How many statuses the Cholesky commands that have no buffer for them need in all. */
 int64_t cuda_count_statuses(const command *commands);

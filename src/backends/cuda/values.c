@@ -59,7 +59,7 @@ ingot_status value_store_place(value_store *store, cuda_stream *stream, const co
     text *values = &store->next;
     values->length = 0;
     values->failed = false;
-    cuda_gather_values(commands, values);
+    bool writable = cuda_gather_values(commands, values);
     TRY(text_status(values));
     if (values->length == 0) {
         return INGOT_OK;
@@ -69,6 +69,9 @@ ingot_status value_store_place(value_store *store, cuda_stream *stream, const co
         TRY(append(store, stream, values, offset));
     }
     *address = store->address + *offset;
+    if (writable) {
+        store->held.length = 0;
+    }
     return INGOT_OK;
 }
 

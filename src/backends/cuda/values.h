@@ -9,7 +9,8 @@ enum { VALUE_HINT_BITS = 10 };
 
 /* A queue's. Each commit's values follow the last's, and the block starts over when it is full,
  * which is safe because batches run in order. A copy costs as much as a launch, and a loop commits
- * the same values again, so those that are still there are used again. A zeroed one is empty. */
+ * the same values again, so those that are still there are used again, unless a kernel may have
+ * written them. A zeroed one is empty. */
 typedef struct value_store {
     uint64_t address;
     size_t capacity;

@@ -39,6 +39,10 @@ kernel void own_address(device const uchar *pointer, device ulong &address) {
     address = reinterpret_cast<ulong>(pointer);
 }
 
+kernel void take_ticket(device uint &next, device uint &taken) {
+    taken = next++;
+}
+
 kernel void count_visits(device atomic_uint *visits, uint3 position [[thread_position_in_grid]],
                          uint3 extent [[threads_per_grid]]) {
     uint index = (position.z * extent.y + position.y) * extent.x + position.x;

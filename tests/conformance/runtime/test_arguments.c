@@ -79,6 +79,16 @@ static void a_value_must_have_its_parameters_type(void **state) {
     assert_int_equal(*word, 0x3F800005);
 }
 
+static void a_kernel_that_writes_a_value_changes_its_own_copy(void **state) {
+    (void)state;
+    uint32_t *word = counting_words(1);
+    for (int round = 0; round < 3; round++) {
+        assert_ok(RUN("take_ticket", INGOT_VALUE(7U), ingot_buffer(word)));
+        assert_ok(ingot_wait(test_queue));
+        assert_int_equal(*word, 7);
+    }
+}
+
 static void structs_vectors_and_short_arrays_go_as_bytes(void **state) {
     (void)state;
     struct {
@@ -133,6 +143,7 @@ int main(void) {
         cmocka_unit_test(each_parameter_is_bound_once),
         cmocka_unit_test(a_foreign_misaligned_or_small_buffer_names_its_parameter),
         cmocka_unit_test(a_value_must_have_its_parameters_type),
+        cmocka_unit_test(a_kernel_that_writes_a_value_changes_its_own_copy),
         cmocka_unit_test(structs_vectors_and_short_arrays_go_as_bytes),
         cmocka_unit_test(by_index_slots_may_be_unbound_null_or_extra),
     };
