@@ -1,6 +1,8 @@
 #include "base/file.h"
 
+#include "base/folder.h"
 #include "base/host_memory.h"
+#include "base/platform.h"
 #include "base/status.h"
 
 #include <errno.h>
@@ -12,11 +14,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_STEP = 1 << 16 };
+enum { READ_STEP = 1 << 16, FOR_ALL = 0666, FOR_OWNER = 0600 };
 
 static ingot_status system_failure(const char *verb, const char *path, int error) {
-    ingot_status status = error == ENOENT ? INGOT_ERROR_NOT_FOUND : INGOT_ERROR_IO;
-    return FAIL(status, "cannot %s %s: %s", verb, path, strerror(error));
+    ingot_status status = error == ENOMEM ? INGOT_ERROR_OUT_OF_MEMORY : INGOT_ERROR_IO;
+    return FAIL(error == ENOENT ? INGOT_ERROR_NOT_FOUND : status, "cannot %s %s: %s", verb, path,
+                strerror(error));
 }
 
 static ingot_status read_all(int descriptor, const char *path, size_t limit, text *contents) {
@@ -54,72 +57,131 @@ ingot_status file_read(const char *path, size_t limit, text *contents) {
     return status;
 }
 
+/* It is the open file that is looked at, so nothing can take its place in between. */
+ingot_status file_read_private(const char *path, size_t limit, text *contents) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0) {
+        return system_failure("read", path, errno);
+    }
+    struct stat facts;
+    bool is_private = fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) &&
+                      facts.st_uid == geteuid() && (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+    ingot_status status = is_private
+                              ? read_all(descriptor, path, limit, contents)
+                              : FAIL(INGOT_ERROR_IO, "%s is not a file of this user alone", path);
+    close(descriptor);
+    return status;
+}
+
 /* These return 0 or an errno value. */
 
-static int write_and_close(int descriptor, const char *data, size_t bytes) {
-    int error = 0;
-    while (bytes > 0 && !error) {
+static int write_all(int descriptor, const char *data, size_t bytes) {
+    while (bytes > 0) {
         ssize_t written = write(descriptor, data, bytes);
         if (written >= 0) {
             data += written;
             bytes -= (size_t)written;
         } else if (errno != EINTR) {
-            error = errno;
+            return errno;
         }
     }
-    return close(descriptor) != 0 && !error ? errno : error;
+    return 0;
 }
 
-static int write_beside(const struct stat *old, const void *data, size_t bytes, file_draft *draft) {
+static int write_and_close(int descriptor, const void *data, size_t bytes) {
+    int error = descriptor < 0 ? errno : write_all(descriptor, data, bytes);
+    return descriptor >= 0 && close(descriptor) != 0 && !error ? errno : error;
+}
+
+static int set_target(file_draft *draft, const char *path) {
+    return snprintf(draft->target, PATH_MAX, "%s", path) < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* Of the target's path, with the last slash. */
+static int folder_length(const file_draft *draft) {
+    const char *slash = strrchr(draft->target, '/');
+    return slash ? (int)(slash + 1 - draft->target) : 0;
+}
+
+/* Gives the draft a free name beside its target, and creates the file unless it is open. */
+static int take_name(file_draft *draft, mode_t mode) {
     static atomic_uint serial;
-    text temporary = {0};
-    int descriptor = -1;
-    int error = draft->target ? EEXIST : errno;
+    int error = EEXIST;
     while (error == EEXIST) {
-        temporary.length = 0;
-        text_format(&temporary, "%s.%ld-%u.part", draft->target, (long)getpid(), serial++);
-        descriptor = open(text_string(&temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        error = descriptor < 0 ? errno : 0;
-        error = temporary.failed && error ? ENOMEM : error;
+        if (snprintf(draft->temporary, PATH_MAX, "%.*s" TEMPORARY_PREFIX "%ld-%06x",
+                     folder_length(draft), draft->target, (long)getpid(),
+                     serial++ & 0xFFFFFFU) >= PATH_MAX) {
+            return ENAMETOOLONG;
+        }
+        if (draft->is_open) {
+            draft->is_named = platform_name_file(draft->descriptor, draft->temporary);
+        } else {
+            draft->descriptor =
+                open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+            draft->is_named = draft->is_open = draft->descriptor >= 0;
+        }
+        error = draft->is_named ? 0 : errno;
     }
-    if (error) {
-        text_free(&temporary);
-        return error;
+    return error;
+}
+
+/* A file with no name goes with its process. Where there are none, a killed writer leaves its draft
+ * behind, for folder_sweep(). */
+static int open_draft(file_draft *draft, mode_t mode, bool sweeps) {
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(draft), draft->target);
+    draft->descriptor = platform_create_unnamed(folder, mode);
+    draft->is_open = draft->descriptor >= 0;
+    if (!draft->is_open && sweeps) {
+        folder_sweep(folder);
     }
-    draft->temporary = temporary.data;
-    if (old) {
-        fchmod(descriptor, old->st_mode & 0777);
+    return draft->is_open ? 0 : take_name(draft, mode);
+}
+
+static int fill_draft(file_draft *draft, const void *data, size_t bytes) {
+    /* A network's file system may not report that it is full until the file is closed. */
+    draft->is_open = !draft->is_named;
+    return draft->is_open ? write_all(draft->descriptor, data, bytes)
+                          : write_and_close(draft->descriptor, data, bytes);
+}
+
+static int write_draft(const char *path, const void *data, size_t bytes, file_draft *draft) {
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), data, bytes);
     }
-    return write_and_close(descriptor, data, bytes);
+    int error = !exists ? set_target(draft, path) : realpath(path, draft->target) ? 0 : errno;
+    error = error ? error : open_draft(draft, exists ? FOR_OWNER : FOR_ALL, true);
+    if (!error && exists) {
+        fchmod(draft->descriptor, old.st_mode & 0777);
+    }
+    return error ? error : fill_draft(draft, data, bytes);
+}
+
+static int put_in_place(file_draft *draft) {
+    int error = draft->is_named ? 0 : take_name(draft, 0);
+    return error || rename(draft->temporary, draft->target) == 0 ? error : errno;
 }
 
 ingot_status file_draft_write(const char *path, const void *data, size_t bytes, file_draft *draft) {
     *draft = (file_draft){0};
-    struct stat old;
-    int error = 0;
-    if (stat(path, &old) != 0) {
-        draft->target = strdup(path);
-        error = write_beside(NULL, data, bytes, draft);
-    } else if (S_ISREG(old.st_mode)) {
-        draft->target = realpath(path, NULL);
-        error = write_beside(&old, data, bytes, draft);
-    } else {
-        int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-        error = descriptor < 0 ? errno : write_and_close(descriptor, data, bytes);
-    }
+    int error = write_draft(path, data, bytes, draft);
     return error ? system_failure("write", path, error) : INGOT_OK;
 }
 
 ingot_status file_draft_finish(file_draft *draft, ingot_status status) {
-    if (draft->temporary && status == INGOT_OK && rename(draft->temporary, draft->target) != 0) {
-        status = system_failure("write", draft->target, errno);
+    if (status == INGOT_OK && (draft->is_open || draft->is_named)) {
+        int error = put_in_place(draft);
+        status = error ? system_failure("write", draft->target, error) : INGOT_OK;
     }
-    if (draft->temporary && status != INGOT_OK) {
+    if (status != INGOT_OK && draft->is_named) {
         unlink(draft->temporary);
     }
-    free(draft->temporary);
-    free(draft->target);
-    *draft = (file_draft){0};
+    if (draft->is_open) {
+        close(draft->descriptor);
+    }
+    draft->is_open = draft->is_named = false;
     return status;
 }
 
@@ -127,4 +189,18 @@ ingot_status file_replace(const char *path, const void *data, size_t bytes) {
     file_draft draft;
     ingot_status status = file_draft_write(path, data, bytes, &draft);
     return file_draft_finish(&draft, status);
+}
+
+ingot_status file_replace_private(const char *path, const void *data, size_t bytes) {
+    file_draft draft = {0};
+    int error = set_target(&draft, path);
+    error = error ? error : open_draft(&draft, FOR_OWNER, false);
+    error = error ? error : fill_draft(&draft, data, bytes);
+    return file_draft_finish(&draft, error ? system_failure("write", path, error) : INGOT_OK);
+}
+
+ingot_status file_create(const char *path, const void *data, size_t bytes) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FOR_OWNER);
+    int error = write_and_close(descriptor, data, bytes);
+    return error ? system_failure("write", path, error) : INGOT_OK;
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,12 +89,16 @@ bool folder_is_private(const char *path) {
            (found.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+const char *folder_for_temporaries(void) {
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
 ingot_status folder_create_temporary(text *path) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    const char *parent = folder_for_temporaries();
     size_t start = path->length;
     TRY(path_absolute(parent, path));
-    text_add(path, "/ingot-XXXXXX");
+    text_format(path, "/" TEMPORARY_PREFIX "%ld-XXXXXX", (long)getpid());
     TRY(text_status(path));
     if (!mkdtemp(path->data + start)) {
         return FAIL(INGOT_ERROR_IO, "cannot create a temporary folder in %s: %s", parent,
@@ -140,4 +145,36 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 void folder_remove(const char *path) {
     enum { OPEN_FOLDERS = 8 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+/* 0 if the name is not a temporary's. */
+static pid_t maker_of(const char *name) {
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0) {
+        return 0;
+    }
+    const char *number = name + strlen(TEMPORARY_PREFIX);
+    size_t digits = strspn(number, "0123456789");
+    bool fits =
+        digits < 10 && number[digits] == '-' && strlen(number + digits) == strlen("-XXXXXX");
+    return fits ? (pid_t)strtol(number, NULL, 10) : 0;
+}
+
+/* The number does not tell alone: its process may be at work in another container or on another
+ * machine, or it may have been given out again. */
+static void remove_if_abandoned(void *folder, const char *name) {
+    enum { SECONDS_IF_GONE = 10 * 60, SECONDS_IF_RUNNING = 7 * 24 * 60 * 60 };
+    pid_t maker = maker_of(name);
+    char path[PATH_MAX];
+    struct stat found;
+    if (maker == 0 || snprintf(path, PATH_MAX, "%s/%s", (const char *)folder, name) >= PATH_MAX ||
+        lstat(path, &found) != 0 || found.st_uid != geteuid()) {
+        return;
+    }
+    if (found.st_mtime < time(NULL) - (kill(maker, 0) ? SECONDS_IF_GONE : SECONDS_IF_RUNNING)) {
+        folder_remove(path);
+    }
+}
+
+void folder_sweep(const char *path) {
+    folder_list(path, remove_if_abandoned, (void *)path);
 }

@@ -32,8 +32,17 @@ ingot_status folder_create(const char *path);
 /* Whether this user owns the folder, and nobody else may write to it. */
 bool folder_is_private(const char *path);
 
-/* Makes a new folder for this user alone, in $TMPDIR or /tmp, and gives its absolute path. */
+/* A temporary file or folder is named by this, its process's number, "-" and six characters. */
+#define TEMPORARY_PREFIX "ingot-temporary-"
+
+/* $TMPDIR, or /tmp. */
+const char *folder_for_temporaries(void);
+
+/* Makes a new folder there for this user alone, and gives its absolute path. */
 ingot_status folder_create_temporary(text *path);
+
+/* Removes the temporaries that this user's killed processes have left in the folder. */
+void folder_sweep(const char *path);
 
 /* Where the user's programs keep their caches; false if there is no such place. */
 bool folder_for_caches(text *path);

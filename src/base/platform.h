@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* The clock of clock_seconds(), on which Metal reports its times too; and the member of a
  * `struct stat` that holds when the file last changed. */
@@ -26,6 +27,14 @@ char **platform_environment(void);
 
 /* As pipe(), but neither end outlives an exec. */
 int platform_pipe(int ends[2]);
+
+/* Has the system end a child once it has computed for so long, if the system can. */
+void platform_limit_child(pid_t child, double seconds);
+
+/* Opens a new file for writing that has no name yet, or gives -1 if the folder can hold none. The
+ * second names it as link() would, and sets errno if it cannot. */
+int platform_create_unnamed(const char *folder, mode_t mode);
+bool platform_name_file(int descriptor, const char *path);
 
 /* Bytes that could be allocated without swapping, or -1 if the system does not say. */
 int64_t platform_available_memory(void);

@@ -7,9 +7,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -107,7 +109,7 @@ static ssize_t drain(int descriptor, int milliseconds, text *output) {
 }
 
 /* A program that ignores SIGCHLD has its children reaped for it. The exit code is then lost and
- * reads as 0; a failure still shows as a missing output file. */
+ * reads as 0, so the caller must look for the child's output too. */
 static bool reap(pid_t child, int flags, int *exit_code) {
     int state = 0;
     pid_t ended = 0;
@@ -121,6 +123,8 @@ static bool reap(pid_t child, int flags, int *exit_code) {
 /* The end of the pipe does not tell alone: another thread's fork may hold it open. */
 static bool await(pid_t child, int descriptor, double seconds, text *output, int *exit_code) {
     double deadline = clock_seconds() + seconds;
+    /* If this process is killed first, nobody else would stop a child that never ends. */
+    platform_limit_child(child, seconds + 1);
     while (!reap(child, WNOHANG, exit_code)) {
         if (clock_seconds() > deadline) {
             kill(-child, SIGKILL);
@@ -165,13 +169,12 @@ static bool take_if_program(const char *candidate, text *path) {
 }
 
 /* Empty entries, which a shell takes for the current folder, are passed over. */
-static bool next_search_folder(const char **cursor, text *folder) {
+static bool next_search_folder(const char **cursor, char folder[PATH_MAX]) {
     *cursor += strspn(*cursor, ":");
     size_t length = strcspn(*cursor, ":");
-    folder->length = 0;
-    text_append(folder, *cursor, length);
+    snprintf(folder, PATH_MAX, "%.*s", length < PATH_MAX ? (int)length : 0, *cursor);
     *cursor += length;
-    return length > 0 && !folder->failed;
+    return length > 0;
 }
 
 static const char *search_path(void) {
@@ -183,21 +186,19 @@ bool process_find(const char *name, text *path) {
     if (strchr(name, '/')) {
         return take_if_program(name, path);
     }
-    text candidate = {0};
+    char folder[PATH_MAX];
+    char candidate[PATH_MAX];
     bool found = false;
-    for (const char *cursor = search_path(); !found && next_search_folder(&cursor, &candidate);) {
-        text_format(&candidate, "/%s", name);
-        found = take_if_program(text_string(&candidate), path);
+    for (const char *cursor = search_path(); !found && next_search_folder(&cursor, folder);) {
+        found = *folder && snprintf(candidate, PATH_MAX, "%s/%s", folder, name) < PATH_MAX &&
+                take_if_program(candidate, path);
     }
-    path->failed |= candidate.failed;
-    text_free(&candidate);
     return found;
 }
 
 void process_list_programs(void (*visit)(void *context, const char *name), void *context) {
-    text folder = {0};
-    for (const char *cursor = search_path(); next_search_folder(&cursor, &folder);) {
-        folder_list(folder.data, visit, context);
+    char folder[PATH_MAX];
+    for (const char *cursor = search_path(); next_search_folder(&cursor, folder);) {
+        folder_list(folder, visit, context);
     }
-    text_free(&folder);
 }

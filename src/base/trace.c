@@ -28,29 +28,39 @@ static double origin;
 static const void *tracks[MOST_TRACKS];
 static int track_count;
 
-static bool append(text *events) {
+/* Returns 0 or an errno value. What does not fit is taken back, so that the file stays JSON. */
+static int append(text *events) {
     size_t bytes = events->length;
     text_add(events, CLOSING);
-    bool whole = !events->failed &&
-                 pwrite(file, events->data, events->length, length) == (ssize_t)events->length;
-    length += whole ? (off_t)bytes : 0;
+    int error = events->failed ? ENOMEM : 0;
+    for (size_t done = 0; done < events->length && !error;) {
+        ssize_t written =
+            pwrite(file, events->data + done, events->length - done, length + (off_t)done);
+        done += written > 0 ? (size_t)written : 0;
+        error = written < 0 && errno != EINTR ? errno : 0;
+    }
+    if (error && length > 0 && ftruncate(file, length + (off_t)strlen(CLOSING)) == 0) {
+        (void)!pwrite(file, CLOSING, strlen(CLOSING), length);
+    }
+    length += error ? 0 : (off_t)bytes;
     text_free(events);
-    return whole;
+    return error;
 }
 
 static ingot_status create_file(const char *path) {
-    text opening = {0};
     file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int error = errno;
     if (file >= 0) {
+        text opening = {0};
         text_add(&opening, OPENING);
+        error = append(&opening);
     }
-    if (file < 0 || !append(&opening)) {
-        ingot_status status =
-            FAIL(INGOT_ERROR_IO, "INGOT_TRACE: cannot write %s: %s", path, strerror(errno));
-        if (file >= 0) {
-            close(file);
-        }
-        return status;
+    if (file >= 0 && error) {
+        close(file);
+    }
+    if (error) {
+        return FAIL(error == ENOMEM ? INGOT_ERROR_OUT_OF_MEMORY : INGOT_ERROR_IO,
+                    "INGOT_TRACE: cannot write %s: %s", path, strerror(error));
     }
     origin = clock_seconds();
     on = true;

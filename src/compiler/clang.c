@@ -46,12 +46,18 @@ static long version_in_name(const char *path) {
     return *end == '\0' ? version : 0;
 }
 
+typedef struct search {
+    long newest;
+    bool out_of_memory;
+} search;
+
 static void note_version(void *context, const char *name) {
-    long *newest = context;
+    search *self = context;
     text path = {0};
-    if (version_in_name(name) > *newest && process_find(name, &path)) {
-        *newest = version_in_name(name);
+    if (version_in_name(name) > self->newest && process_find(name, &path)) {
+        self->newest = version_in_name(name);
     }
+    self->out_of_memory |= path.failed;
     text_free(&path);
 }
 
@@ -72,13 +78,15 @@ static bool find_in_homebrew(text *path) {
 /* Running each candidate would take longer than a cached kernel may, so names decide. A plain
  * "clang" is usually a link to a name with a version. */
 static bool find_on_path(text *path) {
-    long newest = 0;
-    process_list_programs(note_version, &newest);
+    search versions = {0};
+    process_list_programs(note_version, &versions);
+    long newest = versions.newest;
     text plain = {0};
     text resolved = {0};
     bool has_plain = process_find("clang", &plain) && path_resolve(plain.data, &resolved);
     bool use_plain =
         has_plain && (newest < OLDEST_CLANG || version_in_name(text_string(&resolved)) > newest);
+    path->failed |= versions.out_of_memory || plain.failed || resolved.failed;
     text_free(&plain);
     text_free(&resolved);
     if (newest < OLDEST_CLANG && find_in_homebrew(path)) {
@@ -123,6 +131,19 @@ static size_t count_of(const char *const *list) {
     return count;
 }
 
+/* A run's exit code can be lost. Its failure must then show as a missing file, and not as the file
+ * of the workspace's previous kernel. */
+static void remove_output(const workspace *self, const char *const *arguments) {
+    for (; *arguments; arguments++) {
+        char path[PATH_MAX];
+        if (strcmp(arguments[0], "-o") == 0 &&
+            snprintf(path, PATH_MAX, "%s/%s", arguments[1][0] == '/' ? "" : self->folder.data,
+                     arguments[1]) < PATH_MAX) {
+            file_remove(path);
+        }
+    }
+}
+
 /* `lists` holds lists of arguments, and ends with NULL as they do. */
 static ingot_status run(workspace *self, const char *program, const char *folder,
                         const char *input_path, const char *const *const *lists) {
@@ -139,10 +160,14 @@ static ingot_status run(workspace *self, const char *program, const char *folder
         memcpy(arguments + used, lists[i], count_of(lists[i]) * sizeof *arguments);
     }
     text_free(&self->log);
+    remove_output(self, arguments);
     process_request request = {arguments, folder, input_path, withheld, time_limit()};
     int exit_code = 0;
     ingot_status status = process_run(&request, &self->log, &exit_code);
     free(arguments);
+    if (status == INGOT_ERROR_LIMIT) {
+        return FAIL(status, "%s; INGOT_COMPILE_SECONDS sets the limit", ingot_error_message());
+    }
     if (status != INGOT_OK || exit_code == 0) {
         return status;
     }
@@ -188,6 +213,10 @@ static ingot_status link_mach_o(workspace *self, const char *object, const char 
     return INGOT_OK;
 }
 
+static bool another_linker_may_do(ingot_status status) {
+    return status != INGOT_OK && status != INGOT_ERROR_OUT_OF_MEMORY && status != INGOT_ERROR_LIMIT;
+}
+
 /* Starting clang only for it to start ld would take several times as long. It is the fallback, as
  * it also finds a linker that lies beside it or has the target in its name. */
 static ingot_status link_elf(workspace *self, const char *object, const char *library) {
@@ -197,17 +226,22 @@ static ingot_status link_elf(workspace *self, const char *object, const char *li
     const char *const *for_ld[] = {CLANG_ARGUMENTS("-fuse-ld=ld", "-nostdlib"), output, NULL};
     const char *const *for_lld[] = {CLANG_ARGUMENTS("-fuse-ld=lld", "-nostdlib"), output, NULL};
     text ld = {0};
-    bool linked =
-        process_find("ld", &ld) && run(self, ld.data, self->folder.data, NULL, direct) == INGOT_OK;
+    ingot_status status = process_find("ld", &ld)
+                              ? run(self, ld.data, self->folder.data, NULL, direct)
+                          : ld.failed ? text_status(&ld)
+                                      : INGOT_ERROR_NOT_FOUND;
     text_free(&ld);
-    if (linked || run(self, self->clang.data, self->folder.data, NULL, for_ld) == INGOT_OK) {
-        return INGOT_OK;
+    if (another_linker_may_do(status)) {
+        status = run(self, self->clang.data, self->folder.data, NULL, for_ld);
+    }
+    if (!another_linker_may_do(status)) {
+        return status;
     }
     failure first = {0};
     failure_keep(&first, FAIL_IN(INGOT_ERROR_COMPILE, "cannot link it for the CPU, which needs a "
                                                       "linker: binutils' ld, or lld"));
     ingot_status second = run(self, self->clang.data, self->folder.data, NULL, for_lld);
-    ingot_status status = failure_raise(&first);
+    status = failure_raise(&first);
     return second == INGOT_OK ? second : status;
 }
 
@@ -256,7 +290,7 @@ static ingot_status write_header(const workspace *self, const char *prefix,
         *slash = '/';
     }
     if (status == INGOT_OK) {
-        status = file_replace(path.data, file->begin, (size_t)(file->end - file->begin));
+        status = file_create(path.data, file->begin, (size_t)(file->end - file->begin));
     }
     text_free(&path);
     return status;
@@ -267,6 +301,7 @@ ingot_status workspace_open(workspace *self, const char *clang) {
     text_add(&self->clang, clang);
     TRY(text_status(&self->clang));
     TRY(check_version(self));
+    folder_sweep(folder_for_temporaries());
     ingot_status status = folder_create_temporary(&self->folder);
     if (status != INGOT_OK) {
         text_free(&self->folder);
@@ -291,7 +326,7 @@ ingot_status workspace_write(const workspace *self, const char *name, const void
                              size_t bytes) {
     text path = {0};
     text_format(&path, "%s/%s", self->folder.data, name);
-    ingot_status status = path.failed ? text_status(&path) : file_replace(path.data, data, bytes);
+    ingot_status status = path.failed ? text_status(&path) : file_create(path.data, data, bytes);
     text_free(&path);
     return status;
 }

@@ -43,7 +43,8 @@ ingot_status shared_object_load(const void *image, size_t bytes, shared_object *
     struct stat file;
     int descriptor = memfd_create("ingot-kernel", MFD_CLOEXEC);
     if (descriptor < 0 || !fill_file(descriptor, image, bytes) || fstat(descriptor, &file) != 0) {
-        status = FAIL(INGOT_ERROR_IO, "cannot make a file in memory: %s", strerror(errno));
+        status = FAIL(errno == ENOMEM ? INGOT_ERROR_OUT_OF_MEMORY : INGOT_ERROR_IO,
+                      "cannot make a file in memory: %s", strerror(errno));
     } else {
         spell_unique_path(descriptor, file.st_ino, &path);
         status = text_status(&path);

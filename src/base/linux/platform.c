@@ -3,9 +3,11 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 const char platform_cache_folder[] = ".cache";
@@ -16,6 +18,26 @@ char **platform_environment(void) {
 
 int platform_pipe(int ends[2]) {
     return pipe2(ends, O_CLOEXEC);
+}
+
+void platform_limit_child(pid_t child, double seconds) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_CPU, &limit) == 0 && seconds < (double)limit.rlim_cur) {
+        limit.rlim_cur = limit.rlim_max = (rlim_t)seconds;
+        prlimit(child, RLIMIT_CPU, &limit, NULL);
+    }
+}
+
+/* Without privileges, such a file can be named only through /proc. */
+int platform_create_unnamed(const char *folder, mode_t mode) {
+    bool can_be_named = access("/proc/self/fd", X_OK) == 0;
+    return can_be_named ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode) : -1;
+}
+
+bool platform_name_file(int descriptor, const char *path) {
+    char open_file[32];
+    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
 int64_t platform_available_memory(void) {

@@ -1,6 +1,7 @@
 #include "base/platform.h"
 
 #include <crt_externs.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <mach/mach.h>
 #include <sys/mman.h>
@@ -20,6 +21,26 @@ int platform_pipe(int ends[2]) {
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     return 0;
+}
+
+/* A process can set only its own limits. */
+void platform_limit_child(pid_t child, double seconds) {
+    (void)child;
+    (void)seconds;
+}
+
+/* Every file has a name. */
+int platform_create_unnamed(const char *folder, mode_t mode) {
+    (void)folder;
+    (void)mode;
+    return -1;
+}
+
+bool platform_name_file(int descriptor, const char *path) {
+    (void)descriptor;
+    (void)path;
+    errno = ENOTSUP;
+    return false;
 }
 
 int64_t platform_available_memory(void) {

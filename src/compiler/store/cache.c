@@ -57,9 +57,8 @@ bool cache_read(digest key, text *records) {
     text path = {0};
     text file = {0};
     slice entry = {0};
-    file_facts facts;
-    bool found = find_entry(key, false, &path) && file_look(path.data, &facts) && facts.bytes > 0 &&
-                 file_read(path.data, CAPACITY, &file) == INGOT_OK &&
+    bool found = find_entry(key, false, &path) &&
+                 file_read_private(path.data, CAPACITY, &file) == INGOT_OK &&
                  unseal(slice_of(&file), &entry) == INGOT_OK;
     slice stored = record_bytes(entry, ENTRY_KEY);
     found = found && stored.length == sizeof key && memcmp(stored.data, &key, sizeof key) == 0;
@@ -82,7 +81,7 @@ void cache_write(digest key, slice records) {
         record_put_bytes(&entry, ENTRY_RECORDS, records.data, records.length);
         seal(slice_of(&entry), &file);
         if (!entry.failed && !file.failed) {
-            file_replace(path.data, file.data, file.length);
+            file_replace_private(path.data, file.data, file.length);
         }
     }
     text_free(&path);
@@ -110,7 +109,8 @@ static const char *path_in(listing *self, const char *name) {
     return self->path.failed ? "" : self->path.data;
 }
 
-/* The folder may hold the user's own files too. What a killed writer left counts as an entry. */
+/* The folder may hold the user's own files too. What an earlier release's killed writer left counts
+ * as an entry. */
 static void list_entry(void *context, const char *name) {
     listing *self = context;
     listed_entry entry;
@@ -134,6 +134,7 @@ void cache_trim(int64_t bytes) {
     if (find_folder(false, &folder)) {
         text_add(&found.path, folder.data);
         found.folder_length = found.path.length;
+        folder_sweep(folder.data);
         folder_list(folder.data, list_entry, &found);
     }
     listed_entry *entries = (listed_entry *)found.entries.data;

@@ -1,5 +1,5 @@
 /* The user's disk cache. It only saves time, so nothing that is wrong with it is an error: an entry
- * that is missing, damaged or in a folder that others may write to is simply not found. */
+ * that is missing or damaged, or that others could have written, is simply not found. */
 #ifndef INGOT_COMPILER_STORE_CACHE_H
 #define INGOT_COMPILER_STORE_CACHE_H
 
