@@ -112,16 +112,18 @@ ingot_finding *checker_finding(const checker *self, int64_t index) {
     return exists ? ((ingot_finding **)self->findings.data)[index] : NULL;
 }
 
-static bool is_suppressed(const checker *self, const ingot_finding *finding) {
+static ingot_status is_suppressed(const checker *self, const ingot_finding *finding,
+                                  bool *matches) {
     text name = {0};
     text_format(&name, "%s:%s", finding->kernel, finding->kind);
-    bool matches = false;
-    for (size_t at = 0; at < self->suppressions.length && !matches;
+    *matches = false;
+    for (size_t at = 0; at < self->suppressions.length && !*matches;
          at += strlen(self->suppressions.data + at) + 1) {
-        matches = fnmatch(self->suppressions.data + at, text_string(&name), 0) == 0;
+        *matches = fnmatch(self->suppressions.data + at, text_string(&name), 0) == 0;
     }
+    ingot_status status = text_status(&name);
     text_free(&name);
-    return matches;
+    return status;
 }
 
 static bool same_step(const ingot_finding_step *a, const ingot_finding_step *b) {
@@ -170,7 +172,9 @@ static ingot_finding *copy_finding(checker *self, const ingot_finding *wanted) {
 
 ingot_status checker_fold(checker *self, const ingot_finding *wanted, ingot_finding **kept) {
     *kept = NULL;
-    if (is_suppressed(self, wanted)) {
+    bool suppressed = false;
+    TRY(is_suppressed(self, wanted, &suppressed));
+    if (suppressed) {
         return INGOT_OK;
     }
     for (int64_t i = 0; checker_finding(self, i); i++) {
@@ -183,6 +187,8 @@ ingot_status checker_fold(checker *self, const ingot_finding *wanted, ingot_find
     if (!*kept) {
         return FAIL_NO_MEMORY("a finding");
     }
+    /* The list outlives a dispatch that found no memory for it. */
+    self->findings.failed = false;
     text_append(&self->findings, (const void *)kept, sizeof(ingot_finding *));
     return text_status(&self->findings);
 }

@@ -85,8 +85,9 @@ static void write_source(const compilation *self, const origin *from, slice sour
     text fields = {0};
     text flat = {0};
     text_append(&fields, source.data, source.length);
-    if (flatten(from, self->options->library, &flat) == INGOT_OK &&
-        strcmp(text_string(&flat), from->contents) != 0) {
+    ingot_status status = flatten(from, self->options->library, &flat);
+    fields.failed |= status == INGOT_ERROR_OUT_OF_MEMORY;
+    if (status == INGOT_OK && strcmp(text_string(&flat), from->contents) != 0) {
         record_put_string(&fields, SOURCE_FLATTENED, text_string(&flat));
     }
     text_free(&flat);

@@ -209,7 +209,7 @@ static void write_line_directive(text *out, int64_t line, const char *name) {
     text_format(out, "\n#line %" PRId64 " \"", line);
     for (; *name; name++) {
         text_add(out, *name == '"' || *name == '\\' ? "\\" : "");
-        text_append(out, *name == '\n' ? " " : name, 1);
+        text_append(out, *name == '\n' || *name == '\r' ? " " : name, 1);
     }
     text_add(out, "\"");
 }

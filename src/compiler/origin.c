@@ -58,6 +58,7 @@ void origin_line(const origin *self, const char *file, int64_t line, text *out) 
         file_read(path.data, SOURCE_LIMIT, &contents) == INGOT_OK) {
         copy_line(text_string(&contents), line, out);
     }
+    out->failed |= path.failed || contents.failed;
     text_free(&path);
     text_free(&contents);
 }

@@ -17,6 +17,22 @@ static const char *const flags[] = {
     "-E",       "--target=spir64", "-fms-extensions", "-D__INGOT_PREPROCESSING__",
     "-include", "ingot/macros.h"};
 
+/* Such a value would take in the defines and the text that follow it. */
+static bool is_left_open(const char *define) {
+    for (const char *at = define; *at && strncmp(at, "//", 2) != 0;) {
+        if (strncmp(at, "/*", 2) == 0) {
+            const char *end = strstr(at + 2, "*/");
+            if (!end) {
+                return true;
+            }
+            at = end + 2;
+        } else {
+            at += *at == ' ' || *at == '\t' ? 1 : scan_token(at).length;
+        }
+    }
+    return false;
+}
+
 static ingot_status check_define(const char *define) {
     token name = *define ? scan_token(define) : (token){0};
     if (name.kind != TOKEN_WORD || !strchr("=(", define[name.length])) {
@@ -24,6 +40,10 @@ static ingot_status check_define(const char *define) {
     }
     if (strpbrk(define, "\r\n")) {
         return FAIL(INGOT_ERROR_ARGUMENT, "the define %.*s has a line break in its value",
+                    name.length, define);
+    }
+    if (is_left_open(define)) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "the define %.*s opens a comment that it does not close",
                     name.length, define);
     }
     return INGOT_OK;
@@ -74,27 +94,33 @@ static ingot_status run(workspace *place, const origin *from, const ingot_librar
 /* Leaves out the markers that name the workspace, so that equal sources give equal results. */
 static void take_output(const workspace *place, const origin *from, const char *output,
                         watch *files, text *preprocessed) {
+    text current = {0};
     for (const char *line = output; *line;) {
         size_t length = strcspn(line, "\n");
         length += line[length] == '\n';
         text file = {0};
         text path = {0};
         line_marker marker = {0};
-        scan_line_marker(line, &marker, &file);
+        if (scan_line_marker(line, &marker, &file)) {
+            origin_path(from, text_string(&file), &path);
+        }
         if (strncmp(text_string(&file), place->folder.data, place->folder.length) == 0) {
             text_add(preprocessed, "# 1 \"<library>\"\n");
         } else {
             text_append(preprocessed, line, length);
             if (marker.enters && text_string(&file)[0] != '<') {
-                origin_path(from, text_string(&file), &path);
-                watch_file(files, text_string(&path));
+                watch_file(files, text_string(&current), text_string(&path));
             }
         }
         preprocessed->failed |= file.failed || path.failed;
         text_free(&file);
-        text_free(&path);
+        if (path.data) {
+            text_free(&current);
+            current = path;
+        }
         line += length;
     }
+    text_free(&current);
 }
 
 ingot_status preprocess(workspace *place, const origin *from, const ingot_library_options *options,

@@ -8,15 +8,18 @@
 #include <string.h>
 
 /* False, with a digest of zero, if no file is there. A pipe or a device, which has no size and
- * could block, is not read. */
+ * could block, is not read. If `contents` has failed, nothing is known. */
 static bool read_state(const char *path, file_facts *facts, text *contents, digest *state) {
     *state = (digest){0};
-    if (!file_look(path, facts) || facts->is_folder ||
-        (facts->bytes > 0 && file_read(path, SOURCE_LIMIT, contents) != INGOT_OK)) {
+    if (!file_look(path, facts) || facts->is_folder) {
         return false;
     }
-    *state = digest_of(contents->data, contents->length);
-    return true;
+    ingot_status status = facts->bytes > 0 ? file_read(path, SOURCE_LIMIT, contents) : INGOT_OK;
+    contents->failed |= status == INGOT_ERROR_OUT_OF_MEMORY;
+    if (status == INGOT_OK) {
+        *state = digest_of(contents->data, contents->length);
+    }
+    return status == INGOT_OK;
 }
 
 static bool is_listed(const text *records, const char *path, slice *entry) {
@@ -45,6 +48,7 @@ static bool watch_path(watch *self, const char *path) {
     text contents = {0};
     digest state;
     bool exists = read_state(path, &facts, &contents, &state);
+    self->records.failed |= contents.failed;
     text_free(&contents);
     if (exists && file_look(path, &facts)) {
         self->unsettled |= facts.modified > self->started && facts.modified <= file_time_now();
@@ -53,15 +57,15 @@ static bool watch_path(watch *self, const char *path) {
     return exists;
 }
 
-/* `name` starts at its quote or its angle bracket. */
+/* Looks in `folder`, unless that is NULL, and then in the include directories. */
 static void watch_search(watch *self, const char *folder, const char *name, int length) {
     bool found = false;
-    for (int64_t i = *name == '"' ? -1 : 0; i < self->include_directory_count && !found; i++) {
+    for (int64_t i = folder ? -1 : 0; i < self->include_directory_count && !found; i++) {
         text path = {0};
-        if (name[1] != '/') {
+        if (name[0] != '/') {
             text_format(&path, "%s/", i < 0 ? folder : self->include_directories[i]);
         }
-        text_format(&path, "%.*s", length, name + 1);
+        text_format(&path, "%.*s", length, name);
         self->records.failed |= path.failed;
         found = watch_path(self, text_string(&path));
         text_free(&path);
@@ -70,21 +74,44 @@ static void watch_search(watch *self, const char *folder, const char *name, int 
 
 /* The text is not parsed, so a name in a comment or a skipped branch is watched too. */
 void watch_includes(watch *self, const char *folder, const char *contents) {
-    static const char *const directives[] = {"include", "import"};
+    static const char *const directives[] = {"include", "import", "embed"};
     for (size_t i = 0; i < sizeof directives / sizeof *directives; i++) {
         for (const char *at = strstr(contents, directives[i]); at; at = strstr(at, directives[i])) {
             at += strlen(directives[i]);
             at += strspn(at, " \t(");
             size_t length = *at == '"' || *at == '<' ? strcspn(at + 1, "\">\n") : 0;
             if (length > 0 && length < 4096) {
-                watch_search(self, folder, at, (int)length);
+                watch_search(self, *at == '"' ? folder : NULL, at + 1, (int)length);
             }
         }
     }
 }
 
-void watch_file(watch *self, const char *path) {
+static void add_folder_of(const char *path, text *folder) {
+    const char *slash = strrchr(path, '/');
+    text_append(folder, path, slash ? (size_t)(slash - path) : 0);
+}
+
+/* A name that a macro gave is not in the text, but it is what follows an include directory. */
+static void watch_other_places(watch *self, const char *includer, const char *path) {
+    text folder = {0};
+    add_folder_of(includer, &folder);
+    for (int64_t i = 0; i < self->include_directory_count; i++) {
+        size_t length = strlen(self->include_directories[i]);
+        if (strncmp(path, self->include_directories[i], length) == 0 &&
+            (path[length] == '/' || path[length - 1] == '/')) {
+            const char *name = path + length + strspn(path + length, "/");
+            watch_search(self, text_string(&folder), name, (int)strlen(name));
+            watch_search(self, NULL, name, (int)strlen(name));
+        }
+    }
+    self->records.failed |= folder.failed;
+    text_free(&folder);
+}
+
+void watch_file(watch *self, const char *includer, const char *path) {
     slice entry;
+    watch_other_places(self, includer, path);
     if (is_listed(&self->scanned, path, &entry)) {
         return;
     }
@@ -94,11 +121,10 @@ void watch_file(watch *self, const char *path) {
     text contents = {0};
     text folder = {0};
     digest state;
-    const char *slash = strrchr(path, '/');
-    text_append(&folder, path, slash ? (size_t)(slash - path) : 0);
+    add_folder_of(path, &folder);
     read_state(path, &facts, &contents, &state);
     watch_includes(self, text_string(&folder), text_string(&contents));
-    self->records.failed |= folder.failed;
+    self->records.failed |= folder.failed || contents.failed || self->scanned.failed;
     text_free(&contents);
     text_free(&folder);
 }
@@ -116,7 +142,7 @@ bool watch_holds(slice records) {
         text contents = {0};
         digest now;
         bool exists = read_state(record_string(entry, WATCH_PATH), &facts, &contents, &now);
-        holds = before.length == (exists ? sizeof now : 0) &&
+        holds = !contents.failed && before.length == (exists ? sizeof now : 0) &&
                 memcmp(before.data, &now, before.length) == 0;
         text_free(&contents);
     }

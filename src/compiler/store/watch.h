@@ -17,8 +17,8 @@ typedef struct watch {
 /* Watches each place where a name that `contents` includes is looked for. */
 void watch_includes(watch *self, const char *folder, const char *contents);
 
-/* Watches an included file, and what it includes. */
-void watch_file(watch *self, const char *path);
+/* Watches an included file, and what it includes. Both paths are absolute. */
+void watch_file(watch *self, const char *includer, const char *path);
 
 void watch_free(watch *self);
 

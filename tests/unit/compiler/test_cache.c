@@ -77,6 +77,21 @@ static void a_change_to_what_an_include_finds_is_noticed(void **state) {
     assert_int_equal(clang_runs(), 0);
 }
 
+static void a_file_that_a_macro_names_is_watched_too(void **state) {
+    (void)state;
+    const char *directories[] = {"early", "late/"};
+    ingot_library_options options = {
+        .size = sizeof options, .include_directories = directories, .include_directory_count = 2};
+    write_file("macro.metal",
+               "#define HEADER \"chosen.h\"\n#include HEADER\nkernel void NAME() {}");
+    write_file("late/chosen.h", "#define NAME late");
+    assert_string_equal(first_kernel_of("macro.metal", &options), "late");
+    write_file("early/chosen.h", "#define NAME early");
+    assert_string_equal(first_kernel_of("macro.metal", &options), "early");
+    write_file("chosen.h", "#define NAME beside");
+    assert_string_equal(first_kernel_of("macro.metal", &options), "beside");
+}
+
 static void a_change_of_option_or_compiler_is_noticed(void **state) {
     (void)state;
     write_file("option.metal", "#ifdef __FAST_MATH__\nkernel void NAME() {}\n#endif\n"
@@ -171,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cached_kernel_starts_no_clang_unless_it_is_damaged),
         cmocka_unit_test(a_change_to_what_an_include_finds_is_noticed),
+        cmocka_unit_test(a_file_that_a_macro_names_is_watched_too),
         cmocka_unit_test(a_change_of_option_or_compiler_is_noticed),
         cmocka_unit_test(a_folder_that_others_may_write_or_nobody_can_is_not_used),
         cmocka_unit_test(writers_of_one_entry_do_not_disturb_its_readers),

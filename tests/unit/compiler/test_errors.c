@@ -235,6 +235,7 @@ static void bad_options_and_bytes_are_refused_before_clang_runs(void **state) {
     assert_refused(open_with_define("@file"), INGOT_ERROR_ARGUMENT, "NAME=VALUE");
     assert_refused(open_with_define(""), INGOT_ERROR_ARGUMENT, "NAME=VALUE");
     assert_refused(open_with_define("A=1\n#include <x>"), INGOT_ERROR_ARGUMENT, "line break");
+    assert_refused(open_with_define("A=1 /* */ /*"), INGOT_ERROR_ARGUMENT, "A opens a comment");
     assert_refused(open_with_define(NULL), INGOT_ERROR_ARGUMENT, "NULL");
     ingot_library *library = NULL;
     assert_refused(ingot_library_open_memory(test_device, "wide", "\xFF\xFEk\0", 4, NULL, &library),
