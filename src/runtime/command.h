@@ -126,6 +126,8 @@ typedef struct command_batch {
     memory_use *uses; /* in no order, and with repeats */
     arena storage;    /* the back end may take from it too */
     failure failed;
+    /* Set with the failure if the device was lost before the batch was known to have ended. */
+    bool lost;
     void *native;
     struct command_batch *next_to_run; /* for backends/cpu/runner.h */
 
@@ -138,6 +140,7 @@ typedef struct command_batch {
     ingot_notification *notify;
     void *notify_context;
     bool attended;
+    bool suspected; /* it started while the device was not known to be lost */
     struct command_batch *next;
 } command_batch;
 

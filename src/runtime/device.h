@@ -10,6 +10,7 @@ struct ingot_device {
     const ingot_device_info *info;
     void *native;
     address_table addresses;
+    atomic_bool lost;
     struct checker *checker; /* NULL unless its kernels are checked */
 };
 

@@ -4,6 +4,7 @@
 #include "base/trace.h"
 #include "runtime/batch.h"
 #include "runtime/interop.h"
+#include "runtime/suspects.h"
 #include "runtime/tracing.h"
 
 #include <math.h>
@@ -65,6 +66,7 @@ static void submit_ready(schedule *self, bool awaited) {
         self->held = batch->next;
         self->running_count++;
         if (goes_to_backend(self, batch)) {
+            batch->suspected = !self->device->lost;
             tracing_instrument(self->device, batch);
             self->device->backend->submit(self->native, batch,
                                           awaited && !batch->next && self->attended_count == 0);
@@ -94,6 +96,12 @@ static bool retire_oldest(schedule *self, bool block) {
     } else {
         ended = !goes_to_backend(self, batch) ||
                 self->device->backend->complete(self->native, batch, block);
+    }
+    if (ended && batch->lost) {
+        mutex_lock(&self->lock);
+        self->device->lost = true;
+        suspects_name(batch);
+        mutex_unlock(&self->lock);
     }
     if (ended) {
         conclude(self, batch);

@@ -38,8 +38,7 @@ ingot_status cuda_driver_open(void) {
     return cuda_check(result, "cannot start the NVIDIA driver");
 }
 
-/* After one of these the context fails every call. */
-static bool is_fatal(CUresult result) {
+bool cuda_is_fatal(CUresult result) {
     return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
            result == CUDA_ERROR_ASSERT ||
            (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
@@ -58,7 +57,7 @@ ingot_status cuda_check(CUresult result, const char *what) {
         cuda.cuGetErrorString(result, &description) != CUDA_SUCCESS) {
         return FAIL(INGOT_ERROR_DEVICE, "%s: error %d of the NVIDIA driver", what, (int)result);
     }
-    if (is_fatal(result)) {
+    if (cuda_is_fatal(result)) {
         return FAIL(INGOT_ERROR_DEVICE,
                     "a kernel faulted, and the GPU is lost to this process: %s (%s)", description,
                     name);

@@ -81,6 +81,9 @@ extern cuda_driver cuda;
 /* Loads and initialises the driver; INGOT_ERROR_NO_DEVICE says why that cannot be done. */
 ingot_status cuda_driver_open(void);
 
+/* After one of these the context fails every call. */
+bool cuda_is_fatal(CUresult result);
+
 /* A driver's result as a status, with a message that names `what`. */
 ingot_status cuda_check(CUresult result, const char *what);
 

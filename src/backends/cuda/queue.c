@@ -227,32 +227,6 @@ static CUresult await_batch(const cuda_queue *queue, const cuda_batch *state, bo
     return block ? cuda.cuStreamSynchronize(queue->stream.handle) : CUDA_ERROR_NOT_READY;
 }
 
-/* The driver does not say which kernel faulted, but a commit often has few. */
-static ingot_status name_suspects(ingot_status status, const command *commands) {
-    enum { MOST_NAMES = 4 };
-    const char *names[MOST_NAMES];
-    int count = 0;
-    for (const command *work = commands; work; work = work->next) {
-        if (work->kind == COMMAND_REPLAY) {
-            return status;
-        }
-        bool known = work->kind != COMMAND_DISPATCH;
-        for (int i = 0; i < count && !known; i++) {
-            known = names[i] == work->dispatch.name;
-        }
-        if (!known && count == MOST_NAMES) {
-            return status;
-        }
-        if (!known) {
-            names[count++] = work->dispatch.name;
-        }
-    }
-    for (int i = 0; i < count; i++) {
-        message_set("%s%s%s", ingot_error_message(), i == 0 ? "; the commit ran " : ", ", names[i]);
-    }
-    return status;
-}
-
 static void end_batch(cuda_queue *queue, command_batch *batch) {
     cuda_device *device = queue->stream.device;
     const cuda_batch *state = batch->native;
@@ -275,12 +249,8 @@ bool cuda_complete(void *native, command_batch *batch, bool block) {
     cuda_enter(queue->stream.device);
     CUresult result = await_batch(queue, batch->native, block);
     if (result != CUDA_ERROR_NOT_READY) {
-        const cuda_batch *state = batch->native;
-        ingot_status status = cuda_check(result, "the commands failed");
-        /* With later batches behind it, the fault may be theirs. */
-        bool last = state && !state->ended;
-        failure_keep(&batch->failed,
-                     status != INGOT_OK && last ? name_suspects(status, batch->commands) : status);
+        batch->lost = cuda_is_fatal(result);
+        failure_keep(&batch->failed, cuda_check(result, "the commands failed"));
         end_batch(queue, batch);
     }
     cuda_leave(INGOT_OK);
