@@ -143,6 +143,34 @@ static void only_a_live_allocation_is_freed(void **state) {
                    "freed");
 }
 
+static void a_second_free_takes_nothing_from_queued_work(void **state) {
+    (void)state;
+    uint32_t *source = counting_words(100);
+    uint32_t *copy = shared_alloc(100 * sizeof *copy);
+    assert_ok(ingot_copy(test_queue, copy, source, 100 * sizeof *copy));
+    assert_ok(ingot_free(test_device, source));
+    assert_refused(ingot_free(test_device, source), INGOT_ERROR_ARGUMENT, "not in any allocation");
+    assert_ok(ingot_wait(test_queue));
+    assert_words(copy, 100, 1, 0);
+}
+
+static void another_device_s_pointer_is_foreign(void **state) {
+    (void)state;
+    ingot_device *other = NULL;
+    void *theirs = NULL;
+    assert_ok(ingot_device_open("cpu", &other));
+    assert_ok(ingot_alloc(other, 64, INGOT_SHARED, &theirs));
+    ingot_matrix view = ingot_row_major(theirs, INGOT_F32, 1, 1);
+    const ingot_status bad = INGOT_ERROR_ARGUMENT;
+    assert_refused(ingot_free(test_device, theirs), bad, "not in any allocation");
+    assert_refused(ingot_fill(test_queue, theirs, 1, 4), bad, "not in any allocation");
+    assert_refused(multiply_add(test_queue, theirs, 1, 1, 1), bad, "not in any allocation");
+    assert_refused(ingot_cholesky(test_queue, INGOT_LOWER, view, view, NULL, NULL), bad,
+                   "not in any allocation");
+    assert_ok(ingot_free(other, theirs));
+    ingot_device_close(other);
+}
+
 static void a_kernel_follows_declared_device_addresses(void **state) {
     (void)state;
     enum { COUNT = 5000 };
@@ -223,6 +251,8 @@ int main(void) {
         cmocka_unit_test(empty_allocations_are_distinct),
         cmocka_unit_test(memory_that_work_uses_may_be_freed),
         cmocka_unit_test(only_a_live_allocation_is_freed),
+        cmocka_unit_test(a_second_free_takes_nothing_from_queued_work),
+        cmocka_unit_test(another_device_s_pointer_is_foreign),
         cmocka_unit_test(a_kernel_follows_declared_device_addresses),
         cmocka_unit_test(too_much_memory_is_an_error_and_no_more),
         cmocka_unit_test(a_device_tells_its_total_and_free_memory),

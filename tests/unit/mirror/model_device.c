@@ -70,11 +70,12 @@ static ingot_status start(void *context, int number, transfer_direction directio
 
 static ingot_status make_twin(void *context, uint64_t device, int64_t bytes, uint64_t *twin) {
     model_device *model = context;
-    if (model->has_no_room) {
-        return FAIL(INGOT_ERROR_OUT_OF_MEMORY, "the model has no room");
+    void *copy = model->has_no_room ? NULL : malloc((size_t)bytes);
+    if (!copy) {
+        return FAIL(INGOT_ERROR_OUT_OF_MEMORY, "the model has no room in its memory");
     }
     catch_up(model, -1);
-    *twin = (uintptr_t)memcpy(malloc((size_t)bytes), (void *)(uintptr_t)device, (size_t)bytes);
+    *twin = (uintptr_t)memcpy(copy, (void *)(uintptr_t)device, (size_t)bytes);
     return INGOT_OK;
 }
 
@@ -83,17 +84,25 @@ static void free_twin(void *context, uint64_t twin) {
     free((void *)(uintptr_t)twin);
 }
 
-void model_open(model_device *device, sharing_mode mode) {
+ingot_status model_try_open(model_device *device, sharing_mode mode) {
     *device = (model_device){.lock = MUTEX_INIT};
     device_link link = {device, claim_stage, start, make_twin, free_twin};
-    ingot_status status = coherence_create(&link, mode, &device->shared);
+    TRY(coherence_create(&link, mode, &device->shared));
+    device->stages = calloc(STAGE_COUNT, sizeof *device->stages);
+    if (!device->stages) {
+        coherence_destroy(device->shared);
+        return FAIL_NO_MEMORY("the model's stages");
+    }
+    return INGOT_OK;
+}
+
+void model_open(model_device *device, sharing_mode mode) {
+    ingot_status status = model_try_open(device, mode);
     if (status == INGOT_ERROR_UNSUPPORTED) {
         print_message("%s\n", ingot_error_message());
         skip();
     }
     assert_ok(status);
-    device->stages = calloc(STAGE_COUNT, sizeof *device->stages);
-    assert_non_null(device->stages);
 }
 
 void model_close(model_device *device) {

@@ -31,6 +31,8 @@ typedef struct model_buffer {
 
 /* Skips the test if this system lacks the mode. */
 void model_open(model_device *device, sharing_mode mode);
+/* The same, but gives its failure. */
+ingot_status model_try_open(model_device *device, sharing_mode mode);
 void model_close(model_device *device);
 
 model_buffer model_alloc(model_device *device, unsigned char *wrapped, int64_t bytes);
