@@ -14,6 +14,21 @@ function(ingot_add_benchmark folder)
   add_dependencies(benchmarks bench_${folder})
 endfunction()
 
+# Has nvcc compile the current folder's NAME.cu into the target, with the options that follow.
+function(ingot_add_cuda_source target name)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${INGOT_NVCC} -c -std=c++17 ${ARGN} -arch=sm_80 -gencode=arch=compute_90,code=sm_90
+            -Xcompiler=-fPIC,-fno-exceptions,-fno-threadsafe-statics -MD -MF ${object}.d
+            -o ${object} ${source}
+    DEPENDS ${source}
+    DEPFILE ${object}.d
+    COMMENT "Building ${name}.cu for ${target}")
+  target_sources(${target} PRIVATE ${object})
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM folders common CMakeLists.txt)
 foreach(folder IN LISTS folders)

@@ -24,14 +24,8 @@ if(INGOT_HAS_CUDA)
   find_library(INGOT_BENCH_cudart cudart HINTS ${INGOT_CUDA_ROOT}/lib64 ${INGOT_CUDA_ROOT}/lib)
 endif()
 if(INGOT_HAS_CUDA AND INGOT_BENCH_cudart)
-  add_custom_command(
-    OUTPUT kernels.o
-    COMMAND ${INGOT_NVCC} -c -std=c++17 -O3 --use_fast_math -arch=sm_80
-            -gencode=arch=compute_90,code=sm_90 -Xcompiler=-fPIC,-fno-exceptions,-fno-threadsafe-statics
-            -o kernels.o ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu
-    DEPENDS kernels.cu
-    COMMENT "Building the CUDA peers of the Metal kernels")
-  ingot_add_kernel_benchmark(bench_kernels_cuda cuda_side.c ${CMAKE_CURRENT_BINARY_DIR}/kernels.o)
+  ingot_add_kernel_benchmark(bench_kernels_cuda cuda_side.c)
+  ingot_add_cuda_source(bench_kernels_cuda kernels -O3 --use_fast_math)
   target_include_directories(bench_kernels_cuda SYSTEM PRIVATE ${INGOT_CUDA_INCLUDE_DIR})
   target_link_libraries(bench_kernels_cuda PRIVATE ${INGOT_BENCH_cudart})
 endif()
