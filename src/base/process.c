@@ -120,13 +120,19 @@ static bool reap(pid_t child, int flags, int *exit_code) {
     return ended != 0;
 }
 
+bool file_limit_is_passed(file_limit limit) {
+    file_facts facts;
+    return limit.path && file_look(limit.path, &facts) && facts.bytes > limit.bytes;
+}
+
 /* The end of the pipe does not tell alone: another thread's fork may hold it open. */
-static bool await(pid_t child, int descriptor, double seconds, text *output, int *exit_code) {
-    double deadline = clock_seconds() + seconds;
+static bool await(pid_t child, int descriptor, const process_request *request, text *output,
+                  int *exit_code) {
+    double deadline = clock_seconds() + request->seconds;
     /* If this process is killed first, nobody else would stop a child that never ends. */
-    platform_limit_child(child, seconds + 1);
+    platform_limit_child(child, request->seconds + 1);
     while (!reap(child, WNOHANG, exit_code)) {
-        if (clock_seconds() > deadline) {
+        if (clock_seconds() > deadline || file_limit_is_passed(request->written)) {
             kill(-child, SIGKILL);
             reap(child, 0, exit_code);
             return false;
@@ -149,11 +155,14 @@ ingot_status process_run(const process_request *request, text *output, int *exit
     pid_t child = 0;
     int error = start(request, ends[1], &child);
     close(ends[1]);
-    bool in_time = error || await(child, ends[0], request->seconds, output, exit_code);
+    bool in_time = error || await(child, ends[0], request, output, exit_code);
     close(ends[0]);
     if (error) {
         return FAIL(error == ENOMEM ? INGOT_ERROR_OUT_OF_MEMORY : INGOT_ERROR_IO,
                     "cannot run %s: %s", name, strerror(error));
+    }
+    if (!in_time && file_limit_is_passed(request->written)) {
+        return FAIL(INGOT_ERROR_LIMIT, "%s wrote too much to %s", name, request->written.path);
     }
     if (!in_time) {
         return FAIL(INGOT_ERROR_LIMIT, "%s did not finish within %g seconds", name,

@@ -161,7 +161,8 @@ static ingot_status run(workspace *self, const char *program, const char *folder
     }
     text_free(&self->log);
     remove_output(self, arguments);
-    process_request request = {arguments, folder, input_path, withheld, time_limit()};
+    process_request request = {arguments, folder,       input_path,
+                               withheld,  time_limit(), self->written};
     int exit_code = 0;
     ingot_status status = process_run(&request, &self->log, &exit_code);
     free(arguments);

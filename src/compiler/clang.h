@@ -2,7 +2,7 @@
 #ifndef INGOT_COMPILER_CLANG_H
 #define INGOT_COMPILER_CLANG_H
 
-#include "base/text.h"
+#include "base/process.h"
 
 enum { OLDEST_CLANG = 19 };
 
@@ -14,7 +14,8 @@ ingot_status clang_find(text *path);
 typedef struct workspace {
     text folder;
     text clang;
-    text log; /* what the latest run printed */
+    text log;           /* what the latest run printed */
+    file_limit written; /* for the runs that follow */
 } workspace;
 
 /* Refuses a clang that is too old. The workspace is to be closed even after a failure. */

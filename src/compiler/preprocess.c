@@ -11,10 +11,14 @@
 #define INPUT_FILE "source.metal"
 #define OUTPUT_FILE "source.ii"
 
+/* A few lines of macros can expand without end, and clang's memory grows with them. */
+enum { EXPANDED_LIMIT = 2 * SOURCE_LIMIT };
+
 /* SPIR's macros name no real processor. Only with Microsoft's extensions does clang expand the
- * macros in a pragma, such as the count of `#pragma unroll`. */
+ * macros in a pragma, such as the count of `#pragma unroll`. The output is written in place, so
+ * that its size can be watched. */
 static const char *const flags[] = {
-    "-E",       "--target=spir64", "-fms-extensions", "-D__INGOT_PREPROCESSING__",
+    "-E",       "--target=spir64", "-fms-extensions", "-fno-temp-file", "-D__INGOT_PREPROCESSING__",
     "-include", "ingot/macros.h"};
 
 /* Such a value would take in the defines and the text that follow it. */
@@ -84,7 +88,15 @@ static ingot_status run(workspace *place, const origin *from, const ingot_librar
         *next++ = output.data;
         *next++ = "-";
         *next = options->precise_math ? NULL : "-D__FAST_MATH__";
+        place->written = (file_limit){output.data, EXPANDED_LIMIT};
         status = clang_compile_in(place, from->folder, INPUT_FILE, arguments);
+        if (file_limit_is_passed(place->written)) {
+            status =
+                FAIL(INGOT_ERROR_LIMIT,
+                     "with its includes and macros, %s expands to more than the limit of %d bytes",
+                     from->name, EXPANDED_LIMIT);
+        }
+        place->written = (file_limit){0};
     }
     free(arguments);
     text_free(&output);

@@ -23,8 +23,8 @@ text exact_copy(const void *data, size_t bytes) {
 
 static struct rlimit allowed;
 
-/* The limit is counted in the scheduler's ticks, which on a busy machine run ahead of the true time.
- * Its signal comes again each second. */
+/* The limit is counted in the scheduler's ticks, which on a busy machine run ahead of the true
+ * time. Its signal comes again each second. */
 static void ask_to_stop(int number) {
     (void)number;
     struct timespec used;

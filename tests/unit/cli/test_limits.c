@@ -102,6 +102,32 @@ static void brackets_and_templates_nest_to_their_limits(void **state) {
                  "endless.metal:1:", "depth of 1024");
 }
 
+/* The word, ten to the power of `levels` times. */
+static void write_multiplied(const char *word, int levels) {
+    text source = {0};
+    text_format(&source, "#define A0 %s\n", word);
+    for (int level = 1; level <= levels; level++) {
+        text_format(&source, "#define A%d", level);
+        for (int i = 0; i < 10; i++) {
+            text_format(&source, " A%d", level - 1);
+        }
+        text_add(&source, "\n");
+    }
+    text_format(&source, "A%d\n", levels);
+    scratch_write("macros.metal", text_string(&source));
+    text_free(&source);
+}
+
+static void macros_that_multiply_are_stopped(void **state) {
+    (void)state;
+    write_multiplied("a_word_that_is_long_enough_for_the_limit_to_be_reached_with_few_tokens", 15);
+    assert_exits(CAPPED "ingot kernels macros.metal", EXIT_FAILED, "macros.metal expands",
+                 "134217728 bytes");
+    write_multiplied("x x x x x x x x x", 6);
+    assert_exits(CAPPED "ingot kernels macros.metal", EXIT_FAILED, "macros.metal expands",
+                 "8388608 tokens");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_file_that_declares_a_huge_matrix_is_refused),
@@ -109,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_file_that_is_too_large_is_not_read),
         cmocka_unit_test(includes_nest_to_their_limit),
         cmocka_unit_test(brackets_and_templates_nest_to_their_limits),
+        cmocka_unit_test(macros_that_multiply_are_stopped),
     };
     return cmocka_run_group_tests(tests, choose_the_cpu, NULL);
 }
