@@ -3,8 +3,11 @@
 #define INGOT_IO_NUMBER_H
 
 #include "io/decimal.h"
+#include "io/digits.h"
 
 #include <ingot/status.h>
+
+#include <math.h>
 
 enum { NUMBER_TEXT_CAPACITY = 32 };
 
@@ -20,7 +23,22 @@ typedef struct number {
 /* Reads the number that starts at `at`, and returns where it stops, or NULL if there is none.
  * `*end` is a zero byte. It takes decimals with E or D exponents, integers after 0x, and inf,
  * infinity, nan, true and false in any case. A decimal comma is taken if `comma` allows. */
-const char *number_parse(const char *at, const char *end, bool comma, number *out);
+const char *number_parse_any(const char *at, const char *end, bool comma, number *out);
+
+/* The same. A short integer is so few bytes that a call would take most of its time. */
+static inline const char *number_parse(const char *at, const char *end, bool comma, number *out) {
+    const bool negative = *at == '-';
+    uint64_t digits = 0;
+    const char *stop = take_digits(at + negative, end, &digits);
+    const bool ends = ((unsigned char)*stop < ',') | (*stop == ';') | ((*stop == ',') & !comma);
+    if (!ends || stop == at + negative || stop - at > 18) {
+        return number_parse_any(at, end, comma, out);
+    }
+    *out = (number){.real = copysign((double)(int64_t)digits, 0.5 - negative),
+                    .magnitude = {digits, 0},
+                    .exact = true};
+    return stop;
+}
 
 /* Neither pointer need be aligned. */
 number number_load(ingot_type type, const void *source);

@@ -148,13 +148,13 @@ static const char *parse_magnitude(const char *first, const char *end, bool comm
         take_long_digits(first, stop, exponent, out);
     } else {
         out->magnitude = (decimal){digits, clamp_exponent(exponent)};
-        out->real = exponent ? decimal_to_double(digits, clamp_exponent(exponent)) : (double)digits;
+        out->real = decimal_to_double(digits, clamp_exponent(exponent));
     }
     out->overflowed = isinf(out->real);
     return after;
 }
 
-const char *number_parse(const char *at, const char *end, bool comma, number *out) {
+const char *number_parse_any(const char *at, const char *end, bool comma, number *out) {
     bool negative = false;
     const char *after = parse_magnitude(take_sign(at, &negative), end, comma, out);
     if (after) {
