@@ -1,7 +1,19 @@
 #include "check.metal"
 
 #include <TargetConditionals.h>
+#include <metal_atomic>
+#include <metal_common>
+#include <metal_integer>
+#include <metal_limits>
 #include <metal_logging>
+#include <metal_math>
+#include <metal_mesh>
+#include <metal_simdgroup>
+#include <metal_simdgroup_matrix>
+
+#if !defined(__HAVE_BFLOAT__) || defined(__HAVE_RAYTRACING__) || defined(__HAVE_TENSOR__)
+#error "the feature macros are wrong"
+#endif
 
 static_assert(TARGET_OS_OSX && !TARGET_OS_SIMULATOR, "");
 static_assert(sizeof(MTLDispatchThreadgroupsIndirectArguments::threadgroupsPerGrid) == 12, "");
@@ -110,5 +122,7 @@ CHECKS(scalars) {
     uniform<int> same = make_uniform(one);
     CHECK(map(texture2d<float>(), same) + sum(forward.yz) == 2);
     CHECK(Edge{2}.distance == 2);
+    CHECK_NEAR(float3(M_LN2_F * M_LOG2E_F, M_LN10_F * M_LOG10E_F, M_2_SQRTPI_F * sqrt(M_PI_4_F)),
+               one);
     logger.log_info("%d", one);
 }
