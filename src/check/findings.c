@@ -59,14 +59,10 @@ static ingot_status configure(checker *self, const ingot_check_options *given) {
     ingot_check_options options;
     TRY(options_read(given, &options, sizeof options));
     self->time_limit = options.time_limit;
-    const char *limit = getenv("INGOT_CHECK_TIME_LIMIT");
-    if (self->time_limit == 0 && limit && *limit) {
-        char *end = NULL;
-        self->time_limit = strtod(limit, &end);
-        if (*end) {
-            return FAIL(INGOT_ERROR_ARGUMENT,
-                        "INGOT_CHECK_TIME_LIMIT: \"%s\" is not a number of seconds", limit);
-        }
+    const char *limit = "INGOT_CHECK_TIME_LIMIT";
+    if (self->time_limit == 0 && !variable_read_number(limit, &self->time_limit)) {
+        return FAIL(INGOT_ERROR_ARGUMENT, "%s: \"%s\" is not a number of seconds", limit,
+                    getenv(limit));
     }
     if (!(self->time_limit >= 0)) {
         return FAIL(INGOT_ERROR_ARGUMENT, "a time limit of %g seconds is not 0 or more",

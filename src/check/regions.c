@@ -38,13 +38,17 @@ static ingot_status whole_region(check_state *self, const void *start, int64_t b
     return made->history ? INGOT_OK : FAIL_NO_MEMORY("the history of a buffer");
 }
 
+/* The end of an allocation belongs to it, unless another begins there. */
 static const region *allocation_holding(const check_state *self, uint64_t address) {
+    const region *ending = NULL;
     for (int64_t i = 0; i < self->request->allocation_count; i++) {
-        if (address - self->allocations[i].begin <= self->allocations[i].bytes) {
-            return &self->allocations[i];
+        const region *whole = &self->allocations[i];
+        if (address - whole->begin < whole->bytes) {
+            return whole;
         }
+        ending = address - whole->begin == whole->bytes ? whole : ending;
     }
-    return NULL;
+    return ending;
 }
 
 static ingot_status buffer_region(check_state *self, uint64_t address, int64_t length,

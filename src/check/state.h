@@ -89,8 +89,8 @@ typedef struct check_state {
     ingot_abi_launch *launch; /* with tags in its slots; then the textures' descriptors */
     size_t launch_bytes;
     uintptr_t stack_top;
-    host_block
-        decoys; /* zeros to read, and a place to write, for accesses that are not carried out */
+    /* Zeros to read, and a place to write, for accesses that are not carried out. */
+    host_block decoys;
 
     arena memory;
     shadow *shadows;

@@ -1,6 +1,8 @@
 /* What a checked run says, and the ways to ask for one: C, the command and the environment. */
 #include "support/command.h"
+#include "support/commas.h"
 
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -97,6 +99,19 @@ static void an_overrun_of_a_range_is_reported_and_not_carried_out(void **state) 
                    INGOT_ERROR_ARGUMENT, "361", "360");
 }
 
+static void a_buffer_may_begin_where_another_ends(void **state) {
+    (void)state;
+    open_checked(NULL);
+    static int32_t halves[2][4] = {{0, 0, 3, 5}};
+    assert_ok(ingot_wrap(device, halves[0], sizeof halves[0], INGOT_READ_WRITE));
+    assert_ok(ingot_wrap(device, halves[1], sizeof halves[1], INGOT_READ_WRITE));
+    assert_ok(run("shift", 2, INGOT_ARGS(ingot_buffer(halves[1]), ingot_buffer(halves[0]))));
+    assert_ok(run("shift", 2, INGOT_ARGS(ingot_buffer(halves[0]), ingot_buffer(halves[1]))));
+    assert_int_equal(halves[0][3], 7);
+    assert_refused(run("shift", 3, INGOT_ARGS(ingot_buffer(halves[0]), ingot_buffer(integers(5)))),
+                   INGOT_ERROR_CHECK, "offset 16 of x");
+}
+
 static void a_refused_read_gives_zero(void **state) {
     (void)state;
     open_checked("shift:out of*");
@@ -142,6 +157,18 @@ static void memory_follows_the_bytes_touched(void **state) {
     assert_ok(run("shift", 1 << 16, INGOT_ARGS(ingot_buffer(x + (1 << 27)), ingot_buffer(x))));
     assert_int_equal(getrusage(RUSAGE_SELF, &after), 0);
     assert_true(after.ru_maxrss - before.ru_maxrss < 64 << 10);
+}
+
+static void the_time_limit_has_a_decimal_point_in_any_locale(void **state) {
+    (void)state;
+    use_decimal_commas();
+    setenv("INGOT_CHECK_TIME_LIMIT", "0.05", 1);
+    open_checked(NULL);
+    unsetenv("INGOT_CHECK_TIME_LIMIT");
+    setlocale(LC_ALL, "C");
+    assert_refused(run("spin", 1, INGOT_ARGS(ingot_buffer(integers(1)))), INGOT_ERROR_CHECK,
+                   "0.05 seconds");
+    close_checked(NULL);
 }
 
 #define SWAP "ingot run bugs.metal swap --threads 64 --group-size 64 --check "
@@ -221,11 +248,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(an_overrun_of_a_range_is_reported_and_not_carried_out,
                                   close_checked),
+        cmocka_unit_test_teardown(a_buffer_may_begin_where_another_ends, close_checked),
         cmocka_unit_test_teardown(a_refused_read_gives_zero, close_checked),
         cmocka_unit_test_teardown(an_address_must_be_declared, close_checked),
         cmocka_unit_test_teardown(constants_are_read_after_a_barrier_and_null_is_named,
                                   close_checked),
         cmocka_unit_test_teardown(memory_follows_the_bytes_touched, close_checked),
+        cmocka_unit_test(the_time_limit_has_a_decimal_point_in_any_locale),
         cmocka_unit_test(the_command_shows_both_sides_of_a_race),
         cmocka_unit_test(lanes_that_lose_updates_are_an_error),
         cmocka_unit_test(a_warning_is_no_failure),

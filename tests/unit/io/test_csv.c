@@ -1,9 +1,8 @@
 #include "reading.h"
 
-#include "support/command.h"
+#include "support/commas.h"
 
 #include <locale.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define TABLE "1.5 -2\n3 40.25\n"
@@ -91,26 +90,9 @@ static void a_value_must_fit_its_type(void **state) {
     assert_string_equal(read_as(path, INGOT_U64), "18446744073709551615 9007199254740993 1000\n");
 }
 
-/* A server often has no such locale, but glibc can make one. */
-static bool use_decimal_commas(void) {
-    if (setlocale(LC_NUMERIC, "de_DE.UTF-8")) {
-        return true;
-    }
-    scratch_write("marks", "<code_set_name> ASCII\nCHARMAP\n<U002C> \\x2c\nEND CHARMAP\n");
-    scratch_write("numbers", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\n"
-                             "grouping -1\nEND LC_NUMERIC\n");
-    try_line("localedef -c -f ./marks -i ./numbers ./commas");
-    setenv("LOCPATH", scratch_path(""), 1);
-    return setlocale(LC_NUMERIC, "commas");
-}
-
 static void the_locale_changes_nothing(void **state) {
     (void)state;
-    if (!use_decimal_commas()) {
-        print_message("skipped: no locale with a decimal comma is installed\n");
-        skip();
-    }
-    assert_string_equal(localeconv()->decimal_point, ",");
+    use_decimal_commas();
     const char *path = scratch_write("locale.csv", "1.5,4.9406564584124654e-324\n");
     assert_string_equal(read_as(path, INGOT_F64), "1.5 4.94065645841247e-324\n");
     setlocale(LC_ALL, "C");
