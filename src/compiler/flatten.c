@@ -42,41 +42,6 @@ typedef struct flattening {
     text *out;
 } flattening;
 
-const char *skip_blanks(const char *at, bool across_lines) {
-    for (;;) {
-        if (at[0] == '/' && at[1] == '*') {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : at + strlen(at);
-        } else if (at[0] == '/' && at[1] == '/') {
-            while (*at && (*at != '\n' || at[-1] == '\\')) {
-                at++;
-            }
-        } else if (at[0] == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n'))) {
-            at = strchr(at, '\n') + 1;
-        } else if (scan_blanks(at) > 0) {
-            at += scan_blanks(at);
-        } else if (*at == '\n' && across_lines) {
-            at++;
-        } else {
-            return at;
-        }
-    }
-}
-
-/* The next token of the line, which is empty at its end. */
-static token take(const char **cursor) {
-    const char *at = skip_blanks(*cursor, false);
-    token found = *at && *at != '\n' ? scan_token(at) : (token){.start = at};
-    *cursor = at + found.length;
-    return found;
-}
-
-const char *line_end(const char *at) {
-    while (take(&at).length > 0) {
-    }
-    return at;
-}
-
 /* The name of the directive, if the line is one. */
 static token take_directive(const char **cursor) {
     const char *at = skip_blanks(*cursor, false);
@@ -84,7 +49,7 @@ static token take_directive(const char **cursor) {
         return (token){.start = at};
     }
     *cursor = at + 1;
-    return take(cursor);
+    return take_from_line(cursor);
 }
 
 /* A guard is an #ifndef and a #define of one name, with an #endif that ends the file. */
@@ -95,7 +60,7 @@ static repetition repetition_of(const char *contents) {
     int64_t line = 0;
     for (const char *at = skip_blanks(contents, true); *at; at = skip_blanks(line_end(at), true)) {
         token directive = take_directive(&at);
-        token operand = take(&at);
+        token operand = take_from_line(&at);
         if (is(&directive, "pragma") && is(&operand, "once")) {
             return PRAGMA_ONCE;
         }
@@ -246,13 +211,13 @@ static ingot_status write_file(flattening *self, known_file *file) {
 /* The compiler could not find the files that are found here. */
 static ingot_status write_condition(flattening *self, const char *folder, const char *line) {
     const char *copied = line;
-    for (token word = take(&line); word.length > 0; word = take(&line)) {
+    for (token word = take_from_line(&line); word.length > 0; word = take_from_line(&line)) {
         const char *after = line;
         known_file *file = NULL;
-        if (is(&word, "__has_include") && *take(&after).start == '(') {
+        if (is(&word, "__has_include") && *take_from_line(&after).start == '(') {
             TRY(find_named(self, folder, &after, &file));
         }
-        if (file && *take(&after).start == ')') {
+        if (file && *take_from_line(&after).start == ')') {
             text_append(self->out, copied, (size_t)(word.start - copied));
             text_add(self->out, "1");
             copied = line = after;
@@ -297,7 +262,7 @@ static ingot_status write_contents(flattening *self, const origin *from, bool is
         token directive = take_directive(&cursor);
         known_file *file = NULL;
         TRY(is(&directive, "include") ? find_named(self, from->folder, &cursor, &file) : INGOT_OK);
-        token operand = take(&cursor);
+        token operand = take_from_line(&cursor);
         if (file) {
             TRY(write_file(self, file));
         } else if (is_any(&directive, "if elif")) {

@@ -12,11 +12,4 @@
  * are plain Metal. #line directives keep each line's place. The defines are not written. */
 ingot_status flatten(const origin *from, const ingot_library_options *options, text *flat);
 
-/* Past the white space and comments at `at`. It stops at the end of the line unless `across_lines`,
- * though a block comment or a backslash carries a line on. */
-const char *skip_blanks(const char *at, bool across_lines);
-
-/* The line break or the end of the text at which a directive that holds `at` would end. */
-const char *line_end(const char *at);
-
 #endif

@@ -1,6 +1,5 @@
 #include "backends/metal/signature.h"
 
-#include "compiler/flatten.h"
 #include "compiler/syntax/scan.h"
 
 static const char THREAD_LIMIT[] = "max_total_threads_per_threadgroup";

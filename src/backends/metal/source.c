@@ -4,12 +4,13 @@
 #include "compiler/flatten.h"
 #include "compiler/preprocess.h"
 #include "compiler/store/sources.h"
+#include "compiler/syntax/scan.h"
 
 #include <string.h>
 
 static const char WIDE_MAXIMUM[] = "INGOT_ATOMIC64_NATIVE_MAX";
 
-/* An open comment or a last backslash would take in the lines that follow. */
+/* A last backslash would take in the line that follows. */
 static ingot_status write_define(text *defines, const char *define) {
     int length = (int)strcspn(define, "=");
     size_t start = defines->length;

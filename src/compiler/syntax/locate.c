@@ -8,16 +8,8 @@
 #include <stdio.h>
 
 static void scan_written_line(const char *at, text *tokens) {
-    for (at += scan_blanks(at); *at && strncmp(at, "//", 2) != 0;) {
-        if (strncmp(at, "/*", 2) == 0) {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : at + strlen(at);
-        } else {
-            token t = scan_token(at);
-            text_append(tokens, &t, sizeof t);
-            at += t.length;
-        }
-        at += scan_blanks(at);
+    for (token t = take_from_line(&at); t.length > 0; t = take_from_line(&at)) {
+        text_append(tokens, &t, sizeof t);
     }
 }
 

@@ -114,6 +114,44 @@ token scan_token(const char *start) {
     return t;
 }
 
+static bool continues_line(const char *at) {
+    return at[0] == '\\' && (at[1] == '\n' || (at[1] == '\r' && at[2] == '\n'));
+}
+
+const char *skip_blanks(const char *at, bool across_lines) {
+    for (;;) {
+        if (at[0] == '/' && at[1] == '*') {
+            const char *end = strstr(at + 2, "*/");
+            at = end ? end + 2 : at + strlen(at);
+        } else if (at[0] == '/' && at[1] == '/') {
+            while (*at && *at != '\n') {
+                at = continues_line(at) ? strchr(at, '\n') + 1 : at + 1;
+            }
+        } else if (continues_line(at)) {
+            at = strchr(at, '\n') + 1;
+        } else if (scan_blanks(at) > 0) {
+            at += scan_blanks(at);
+        } else if (*at == '\n' && across_lines) {
+            at++;
+        } else {
+            return at;
+        }
+    }
+}
+
+token take_from_line(const char **cursor) {
+    const char *at = skip_blanks(*cursor, false);
+    token found = *at && *at != '\n' ? scan_token(at) : (token){.start = at};
+    *cursor = at + found.length;
+    return found;
+}
+
+const char *line_end(const char *at) {
+    while (take_from_line(&at).length > 0) {
+    }
+    return at;
+}
+
 /* `at` follows the backslash. */
 static const char *scan_escape(const char *at, char *value) {
     static const char letters[] = "abfnrtv";

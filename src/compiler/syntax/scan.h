@@ -10,6 +10,16 @@ size_t scan_blanks(const char *start);
 /* The kind and length of the token at `start`, which is neither white space nor the end. */
 token scan_token(const char *start);
 
+/* Past the white space and comments at `at`. It stops at the end of the line unless `across_lines`,
+ * though a block comment or a backslash carries a line on. */
+const char *skip_blanks(const char *at, bool across_lines);
+
+/* The next token of the line, which is empty at its end. The cursor moves past it. */
+token take_from_line(const char **cursor);
+
+/* The line break or the end of the text at which a directive that holds `at` would end. */
+const char *line_end(const char *at);
+
 typedef struct line_marker {
     int32_t line;
     bool enters; /* the file is being included, rather than returned to or named by #line */

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/folder.h"
+#include "compiler/flatten.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,20 @@ static void a_define_s_value_is_only_its_macro_s(void **state) {
     assert_string_equal(first_kernel_of("defines.metal", &options), "plain");
 }
 
+static void a_continued_comment_includes_nothing(void **state) {
+    (void)state;
+    static const char *const sources[] = {"// \\\n#include \"hidden.h\"\n",
+                                          "// \\\r\n#include \"hidden.h\"\r\n"};
+    write_file("hidden.h", "kernel void leaked() {}");
+    for (int i = 0; i < COUNT_OF(sources); i++) {
+        origin from = {.name = "main.metal", .folder = ".", .contents = sources[i]};
+        text flat = {0};
+        assert_ok(flatten(&from, &(ingot_library_options){0}, &flat));
+        assert_string_equal(text_string(&flat), sources[i]);
+        text_free(&flat);
+    }
+}
+
 /* Checked code holds the file's name and its lines. The workspace and the cache have odd paths too.
  */
 static void names_are_escaped_in_reports_and_traces(void **state) {
@@ -93,6 +108,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_is_never_an_option),
         cmocka_unit_test(a_define_s_value_is_only_its_macro_s),
+        cmocka_unit_test(a_continued_comment_includes_nothing),
         cmocka_unit_test(names_are_escaped_in_reports_and_traces),
     };
     return RUN_IN_SANDBOX(tests);
