@@ -172,12 +172,13 @@ static void a_kernel_is_not_described_by_another_s_declaration(void **state) {
 static void a_define_cannot_swallow_what_follows_it(void **state) {
     (void)state;
     static const char *const defines[] = {"A=1\\", "A=/* */ /*"};
+    static const char *const reasons[] = {"end of its line", "opens a comment"};
     for (int i = 0; i < 2; i++) {
         ingot_library_options options = {sizeof options, .defines = &defines[i], .define_count = 1};
         ingot_library *library = NULL;
         assert_refused(ingot_library_open_memory(test_device, NULL, COUNT_SOURCE,
                                                  sizeof COUNT_SOURCE, &options, &library),
-                       INGOT_ERROR_ARGUMENT, "define A", "end of its line");
+                       INGOT_ERROR_ARGUMENT, "define A", reasons[i]);
     }
 }
 
