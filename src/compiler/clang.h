@@ -6,8 +6,17 @@
 
 enum { OLDEST_CLANG = 19 };
 
+#ifdef __APPLE__
+#define MAKES_MACH_O true
+#else
+#define MAKES_MACH_O false
+#endif
+
 /* Appends the path of $INGOT_CLANG, or of the newest clang on $PATH, without running it. */
 ingot_status clang_find(text *path);
+
+/* 19 for ".../clang-19", and 0 for a name that does not tell. */
+long clang_version_in_name(const char *path);
 
 /* The folder of one compilation, used by one thread. It starts with include/, which holds stdlib/
  * and <ingot/kernel_abi.h>. A zeroed one may be closed. */

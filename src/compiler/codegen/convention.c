@@ -1,5 +1,6 @@
 /* x86-64 passes a struct of floats or halves as short vectors, and those outlive inlining. Before
  * optimisation they are only loaded, stored and passed, so arrays can take their place. */
+#include "base/integer.h"
 #include "compiler/codegen/passes.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ static void substitute(ir_module *module, ir_function *function, const char *con
         if (line == at->line) {
             continue;
         }
-        for (size_t n = 0; n < sizeof math_flags / sizeof *math_flags; n++) {
+        for (int n = 0; n < COUNT_OF(math_flags); n++) {
             line = ir_substitute(module, line, math_flags[n][0], math_flags[n][1]);
         }
         ir_reparse(at, line);
@@ -59,7 +60,7 @@ static void substitute(ir_module *module, ir_function *function, const char *con
 }
 
 void pass_split_passed_vectors(ir_module *module) {
-    for (size_t s = 0; s < sizeof stand_ins / sizeof *stand_ins; s++) {
+    for (int s = 0; s < COUNT_OF(stand_ins); s++) {
         bool possible = is_only_moved(module, stand_ins[s][0]);
         for (int f = 0; possible && f < module->function_count; f++) {
             substitute(module, &module->functions[f], stand_ins[s]);

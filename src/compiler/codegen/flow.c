@@ -1,5 +1,7 @@
 #include "compiler/codegen/flow.h"
 
+#include "base/integer.h"
+
 bool block_set_create(ir_module *module, const ir_function *function, block_set *set) {
     *set = (block_set){.members = ir_allocate(module, function->block_count, sizeof(int)),
                        .has = ir_allocate(module, function->block_count, sizeof(bool))};
@@ -78,7 +80,7 @@ bool flow_is_harmless(const ir_instruction *instruction) {
     static const char *const intrinsics[] = {
         "llvm.umin.",   "llvm.umax.",   "llvm.smin.",    "llvm.smax.",
         "llvm.minnum.", "llvm.maxnum.", "llvm.fmuladd.", "llvm.nvvm.read.ptx.sreg."};
-    for (size_t i = 0; i < sizeof intrinsics / sizeof *intrinsics; i++) {
+    for (int i = 0; i < COUNT_OF(intrinsics); i++) {
         if (ir_starts_with(instruction->callee, intrinsics[i])) {
             return true;
         }

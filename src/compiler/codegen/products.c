@@ -48,13 +48,6 @@ static const char *product_arguments(const ir_instruction *at) {
     return arguments && !strstr(at->operands, ".tf32.") ? arguments : NULL;
 }
 
-static ir_slice argument(const char *arguments, int index) {
-    for (int i = 0; i < index; i++) {
-        ir_take_operand(&arguments);
-    }
-    return ir_take_operand(&arguments);
-}
-
 /* A product's right operand. Each use has a transpose of its own, which ptxas merges. */
 typedef struct traced {
     ir_slice root; /* what it is, before any transposes */
@@ -62,7 +55,7 @@ typedef struct traced {
 } traced;
 
 static traced trace_right(const joiner *self, const ir_instruction *product) {
-    traced found = {argument(product_arguments(product), RIGHT), false};
+    traced found = {ir_operand(product_arguments(product), RIGHT), false};
     for (;;) {
         int definition = ir_definition(self->thread, ir_last_word(found.root));
         const char *arguments =
@@ -71,13 +64,13 @@ static traced trace_right(const joiner *self, const ir_instruction *product) {
         if (!arguments) {
             return found;
         }
-        found = (traced){argument(arguments, 0), !found.transposed};
+        found = (traced){ir_operand(arguments, 0), !found.transposed};
     }
 }
 
 static ir_slice right_operand(const joiner *self, const ir_instruction *product) {
     traced right = trace_right(self, product);
-    return right.transposed ? argument(product_arguments(product), RIGHT) : right.root;
+    return right.transposed ? ir_operand(product_arguments(product), RIGHT) : right.root;
 }
 
 static ir_slice head_of(const ir_instruction *product) {
@@ -97,7 +90,7 @@ static void move_results(joiner *self, int lower, int upper, int words) {
         const char *cursor = at->operands;
         ir_slice type = ir_take_word(&cursor);
         int64_t index = 0;
-        ir_integer(argument(at->operands, 1), &index);
+        ir_integer(ir_operand(at->operands, 1), &index);
         at->replacement = "";
         ir_insert(self->module, next,
                   ir_format(self->module, "%%%.*s = extractvalue %.*s %%%.*s, %d",
@@ -111,17 +104,17 @@ static void rewrite_product(joiner *self, int upper, int lower) {
     ir_instruction *product = &self->thread->instructions[upper];
     const char *own = product_arguments(product);
     const char *other = product_arguments(&self->thread->instructions[lower]);
-    int words = argument(own, FIRST_SUM + 2).length ? 2 : 1;
+    int words = ir_operand(own, FIRST_SUM + 2).length ? 2 : 1;
     bool alone = upper == lower;
-    ir_slice operands[] = {head_of(product), argument(own, UPPER_A),
-                           argument(other, alone ? LOWER_A : UPPER_A),
+    ir_slice operands[] = {head_of(product), ir_operand(own, UPPER_A),
+                           ir_operand(other, alone ? LOWER_A : UPPER_A),
                            right_operand(self, product)};
     const char *call =
         ir_format(self->module, "call%.*s%.*s, %.*s, %.*s", IR_PRINT(operands[0]),
                   IR_PRINT(operands[1]), IR_PRINT(operands[2]), IR_PRINT(operands[3]));
     for (int i = 0; i < 2 * words; i++) {
-        ir_slice sum = i < words || alone ? argument(own, FIRST_SUM + i)
-                                          : argument(other, FIRST_SUM + i - words);
+        ir_slice sum = i < words || alone ? ir_operand(own, FIRST_SUM + i)
+                                          : ir_operand(other, FIRST_SUM + i - words);
         call = ir_format(self->module, "%s, %.*s", call, IR_PRINT(sum));
     }
     ir_replace(self->module, product, "%s%s", call, ir_closing(own - 1));

@@ -4,6 +4,7 @@
  * form, so nothing here has to know what dominates what. */
 #include "compiler/codegen/region.h"
 
+#include "base/integer.h"
 #include "base/status.h"
 #include "compiler/codegen/flow.h"
 #include "compiler/codegen/passes.h"
@@ -74,7 +75,7 @@ static const char *renamed(writer *self, ir_slice source, bool restoring);
 
 static const char *without_fast_math(ir_module *module, const char *operation) {
     static const char *const flags[] = {" reassoc ", " arcp ", " contract ", " afn "};
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+    for (int i = 0; i < COUNT_OF(flags); i++) {
         const char *flag = strstr(operation, flags[i]);
         if (flag) {
             operation = ir_format(module, "%.*s %s", IR_PRINT(ir_between(operation, flag)),
@@ -312,10 +313,7 @@ static void write_members(text *out, const char *const *names, int count, const 
 }
 
 static void write_opening(const writer *self, text *out) {
-    enum {
-        POINTERS = sizeof run_pointers / sizeof *run_pointers,
-        NUMBERS = sizeof run_numbers / sizeof *run_numbers
-    };
+    enum { POINTERS = COUNT_OF(run_pointers), NUMBERS = COUNT_OF(run_numbers) };
     ir_slice attributes = function_attributes(self->thread);
     text_format(out, "define internal void @__ingot_region_%d(ptr %%run) %s %.*s {\nrun.entry:\n",
                 state_of(self), self->plan->stop_count ? "" : "alwaysinline", IR_PRINT(attributes));

@@ -5,6 +5,7 @@
  * Metal leaves that undefined, but Apple's GPUs give the lane's register, and real kernels count on
  * it. So if nothing else is in the way, all the lanes shuffle before they branch. What the lanes
  * inside the branch read from each other stays the same. */
+#include "base/integer.h"
 #include "base/status.h"
 #include "compiler/codegen/flow.h"
 #include "compiler/codegen/passes.h"
@@ -67,7 +68,7 @@ static void drop_promises(ir_module *module, ir_instruction *at) {
     static const char *const promises[] = {" nuw ",  " nsw ",      " exact ",   " disjoint ",
                                            " nneg ", " inbounds ", " samesign "};
     const char *line = ir_is(at->callee, "llvm.assume") ? "" : at->line;
-    for (size_t p = 0; p < sizeof promises / sizeof *promises; p++) {
+    for (int p = 0; p < COUNT_OF(promises); p++) {
         line = ir_substitute(module, line, promises[p], " ");
     }
     at->replacement = line;

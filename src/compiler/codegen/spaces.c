@@ -15,10 +15,6 @@ typedef struct tracer {
     unsigned *spaces; /* that each instruction's result may be in, as far as is known yet */
 } tracer;
 
-static bool has_part(ir_slice value, const char *part) {
-    return memmem(value.begin, (size_t)value.length, part, strlen(part)) != NULL;
-}
-
 static unsigned spaces_of(const tracer *self, ir_slice value) {
     int definition = ir_definition(self->function, value);
     if (definition >= 0) {
@@ -27,11 +23,11 @@ static unsigned spaces_of(const tracer *self, ir_slice value) {
     if (ir_is_one_of(value, "null undef poison")) {
         return 0;
     }
-    if (ir_is(value, "%context") || has_part(value, "@__ingot_") ||
-        has_part(value, "addrspace(3)")) {
+    if (ir_is(value, "%context") || ir_search(value, "@__ingot_") ||
+        ir_search(value, "addrspace(3)")) {
         return SPACE_THREADGROUP;
     }
-    return has_part(value, "@") ? SPACE_CONSTANT : SPACE_ANY;
+    return ir_search(value, "@") ? SPACE_CONSTANT : SPACE_ANY;
 }
 
 /* A buffer's address is in the launch, and buffers hold the addresses of other buffers. */

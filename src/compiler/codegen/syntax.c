@@ -31,6 +31,10 @@ bool ir_starts_with(ir_slice slice, const char *prefix) {
            ir_equal((ir_slice){slice.begin, wanted.length}, wanted);
 }
 
+const char *ir_search(ir_slice slice, const char *part) {
+    return memmem(slice.begin, (size_t)slice.length, part, strlen(part));
+}
+
 bool ir_is_one_of(ir_slice slice, const char *list) {
     while (*list) {
         const char *word = list;

@@ -22,6 +22,9 @@ bool ir_equal(ir_slice a, ir_slice b);
 bool ir_is(ir_slice slice, const char *string);
 bool ir_starts_with(ir_slice slice, const char *prefix);
 
+/* Where `part` first occurs in the slice, or NULL. */
+const char *ir_search(ir_slice slice, const char *part);
+
 /* Whether the slice is one of the words of `list`, which has spaces between them. */
 bool ir_is_one_of(ir_slice slice, const char *list);
 

@@ -39,7 +39,7 @@ static ir_slice value_of(ir_slice operand) {
 }
 
 static int64_t alignment_in(ir_slice part) {
-    const char *at = memmem(part.begin, (size_t)part.length, " align ", strlen(" align "));
+    const char *at = ir_search(part, " align ");
     int64_t alignment = 1;
     if (at) {
         at += strlen(" align ");
@@ -119,8 +119,7 @@ static void probe_call(prober *self, ir_instruction *call) {
     for (int i = 0; strstr(call->arguments, "byval(") && ir_operand(call->arguments, i).length;
          i++) {
         ir_slice operand = ir_operand(call->arguments, i);
-        const char *type =
-            memmem(operand.begin, (size_t)operand.length, "byval(", strlen("byval("));
+        const char *type = ir_search(operand, "byval(");
         if (type) {
             type += strlen("byval");
             /* The copy's alignment says nothing of the original's. */

@@ -281,7 +281,6 @@ ingot_status find_kernels(unit *self) {
         TRY(read_kernel(self, site->kernel));
         *tail = site->kernel;
         tail = &site->kernel->next;
-        self->kernel_count++;
     }
     return INGOT_OK;
 }

@@ -3,26 +3,17 @@
 #include "base/status.h"
 #include "compiler/syntax/selection.h"
 
-static bool has_specifier(const declaration *self, const char *spelling) {
-    for (token *t = self->tokens.first; t < self->full_name.first; t = after_term(t)) {
-        if (is(t, spelling)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_definition(const declaration *self) {
     if (self->kind == DECLARATION_FUNCTION || self->kind == DECLARATION_CLASS) {
         return self->body || is(self->head_end, "=");
     }
     return self->kind != DECLARATION_VARIABLE || !is(self->head_end, ";") ||
-           !has_specifier(self, self->owner ? "static" : "extern");
+           !find_specifier(self, self->owner ? "static" : "extern");
 }
 
 static bool is_linked(const declaration *self) {
     return (self->kind == DECLARATION_FUNCTION || self->kind == DECLARATION_VARIABLE) &&
-           !self->dropped && (self->owner || !has_specifier(self, "static"));
+           !self->dropped && (self->owner || !find_specifier(self, "static"));
 }
 
 static const declaration *outermost(const declaration *self) {
@@ -40,7 +31,7 @@ static ingot_status link_name(selection *self, const unit *units, int64_t unit_c
         for (; each; each = each->next) {
             if (each->owner || !each->name || !same_spelling(each->name, wanted->name) ||
                 !is_linked(each) || !is_definition(each) || each->is_kernel ||
-                has_specifier(each, "inline")) {
+                find_specifier(each, "inline")) {
                 continue;
             }
             portion *other = selection_portion(self, units, source);
@@ -88,7 +79,7 @@ static bool collides(const declaration *a, const declaration *b) {
     if (are_functions && a->signature != b->signature) {
         return false;
     }
-    bool is_private = has_specifier(a, "static") || has_specifier(b, "static");
+    bool is_private = find_specifier(a, "static") || find_specifier(b, "static");
     return is_private || (is_definition(a) && is_definition(b));
 }
 

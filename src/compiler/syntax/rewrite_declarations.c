@@ -2,8 +2,7 @@
 #include "base/status.h"
 #include "compiler/syntax/unit.h"
 
-/* A word among those before the name. */
-static token *find_specifier(const declaration *self, const char *spellings) {
+token *find_specifier(const declaration *self, const char *spellings) {
     for (token *t = self->tokens.first; t < self->full_name.first; t = after_term(t)) {
         if (is_any(t, spellings)) {
             return t;

@@ -79,11 +79,9 @@ typedef struct unit {
     declaration *declarations;
     int32_t declaration_count;
     kernel_syntax *kernels;
-    int64_t kernel_count;
 } unit;
 
-/* `preprocessed` and `from` must outlive the unit, which is to be freed
- * even after a failure. */
+/* `preprocessed` and `from` must outlive the unit, which is to be freed even after a failure. */
 ingot_status unit_parse(unit *self, const origin *from, const char *preprocessed);
 void unit_free(unit *self);
 
@@ -114,6 +112,9 @@ const char *unit_spell(unit *self, span tokens);
  * The second call is for `earlier`, once its other rewrites are done. */
 bool join_overloads(unit *self, declaration *earlier, declaration *later);
 void finish_moved_function(const declaration *function);
+
+/* The first of the words before its name that is one of `spellings`, or NULL. */
+token *find_specifier(const declaration *self, const char *spellings);
 
 /* Such as thread_position_in_grid. */
 bool is_built_in_attribute(const token *t);
