@@ -1,4 +1,4 @@
-/* Files and folders. Messages name the path and the system's reason. */
+/* Files. Messages name the path and the system's reason. */
 #ifndef INGOT_BASE_FILE_H
 #define INGOT_BASE_FILE_H
 

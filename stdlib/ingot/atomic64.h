@@ -1,8 +1,10 @@
 /* Atomic operations on 64-bit integers, for any GPU. This is plain Metal 2.2: it can be copied into
  * a project that Apple's compiler builds.
  *
- *     kernel void tally(device ingot::atomic64<ulong> *sums, device ingot::lock_table &locks, ...)
- * { ingot::atomics64 atomics(locks); ulong before = atomics.fetch_add(sums + bin, amount);
+ *     kernel void tally(device ingot::atomic64<ulong> *sums,
+ *                       device ingot::lock_table &locks, ...) {
+ *         ingot::atomics64 atomics(locks);
+ *         ulong before = atomics.fetch_add(sums + bin, amount);
  *     }
  *
  * Every operation is relaxed: it is indivisible, and orders no other memory. All operations on a

@@ -23,6 +23,4 @@
 #include <ingot/texture.h>
 #endif
 
-#if __has_include(<ingot/execution/library.h>)
 #include <ingot/execution/library.h>
-#endif

@@ -18,7 +18,7 @@
  *   metal::array<T, Count>               an array
  *   metal::atomic<T>                     laid out as T is
  *   metal::sampler                       made by __from_slot() from its slot of the launch
- *   __ingot::texture<Type, T, ...>       the address of an ingot_abi_texture, or null;
+ *   metal::__texture<Type, T, ...>       the address of an ingot_abi_texture, or null;
  *                                        Type is an ingot_texture_type
  */
 #pragma once
@@ -41,11 +41,6 @@ struct sampler;
 template <int Type, class T, access Access, memory_coherence Coherence> struct __texture;
 
 } // namespace metal
-
-namespace __ingot {
-template <int Type, class T, metal::access Access, metal::memory_coherence Coherence>
-using texture = metal::__texture<Type, T, Access, Coherence>;
-}
 
 template <class To, class From> __INGOT_INLINE constexpr To as_type(From value) {
     static_assert(sizeof(To) == sizeof(From), "as_type needs two types of the same size");

@@ -156,7 +156,5 @@ ingot_status transfer_end(transfer *self) {
 }
 
 void transfer_free(transfer *self) {
-    if (self->pool) {
-        pool_destroy(self->pool);
-    }
+    pool_destroy(self->pool);
 }
