@@ -72,9 +72,25 @@ static void watch_search(watch *self, const char *folder, const char *name, int 
     }
 }
 
+/* Nothing shows which file such a test looked for. The macro's own stand-in is no test. */
+static bool tests_for_a_macro(const char *contents) {
+    static const char test[] = "__has_include";
+    static const char definition[] = "define ";
+    for (const char *at = strstr(contents, test); at; at = strstr(at + 1, test)) {
+        const char *after = at + strlen(test) + strspn(at + strlen(test), " \t");
+        bool is_defined = (size_t)(at - contents) >= strlen(definition) &&
+                          strncmp(at - strlen(definition), definition, strlen(definition)) == 0;
+        if (*after == '(' && !strchr("\"<)", after[1 + strspn(after + 1, " \t")]) && !is_defined) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The text is not parsed, so a name in a comment or a skipped branch is watched too. */
 void watch_includes(watch *self, const char *folder, const char *contents) {
     static const char *const directives[] = {"include", "import", "embed"};
+    self->unsettled |= tests_for_a_macro(contents);
     for (size_t i = 0; i < sizeof directives / sizeof *directives; i++) {
         for (const char *at = strstr(contents, directives[i]); at; at = strstr(at, directives[i])) {
             at += strlen(directives[i]);

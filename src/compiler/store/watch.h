@@ -9,7 +9,7 @@ typedef struct watch {
     const char *const *include_directories; /* absolute */
     int64_t include_directory_count;
     int64_t started; /* file_time_now(), from before clang ran */
-    bool unsettled;  /* a file changed while clang ran, so the records cannot be trusted */
+    bool unsettled;  /* a file changed while clang ran or has an unknown name, so do not cache */
     text records;    /* of TAG_WATCH */
     text scanned;    /* the paths given to watch_file(), as records */
 } watch;

@@ -90,6 +90,12 @@ static void a_file_that_a_macro_names_is_watched_too(void **state) {
     assert_string_equal(first_kernel_of("macro.metal", &options), "early");
     write_file("chosen.h", "#define NAME beside");
     assert_string_equal(first_kernel_of("macro.metal", &options), "beside");
+
+    write_file("tested.metal", "#define HEADER \"wanted.h\"\n#if __has_include(HEADER)\n"
+                               "kernel void present() {}\n#endif\nkernel void absent() {}");
+    assert_string_equal(first_kernel_of("tested.metal", NULL), "absent");
+    write_file("wanted.h", "");
+    assert_string_equal(first_kernel_of("tested.metal", NULL), "present");
 }
 
 static void a_change_of_option_or_compiler_is_noticed(void **state) {
