@@ -89,16 +89,18 @@ static ingot_status read_module(reflection *self, int64_t source, char *module) 
         &debug, self->records, &self->layout_count,
         arena_alloc(&self->memory, ((size_t)debug.node_count + 1) * sizeof(described_type))};
     debug.out_of_memory |= !types.described;
-    for (const declaration *each = parsed->declarations; each && !debug.out_of_memory;
-         each = each->next) {
+    ingot_status status = INGOT_OK;
+    for (const declaration *each = parsed->declarations;
+         each && status == INGOT_OK && !debug.out_of_memory; each = each->next) {
         if (each->kind == DECLARATION_CONSTANT) {
-            TRY(reflect_constant(self, &types, source, each));
+            status = reflect_constant(self, &types, source, each);
         } else if (each->kernel) {
-            TRY(reflect_kernel(&types, parsed, each->kernel,
-                               &self->kernel_fields[source][each->number]));
+            status = reflect_kernel(&types, parsed, each->kernel,
+                                    &self->kernel_fields[source][each->number]);
         }
     }
-    return debug.out_of_memory ? FAIL_NO_MEMORY("the source's types") : INGOT_OK;
+    /* A type whose name is missing looks like the user's mistake. */
+    return debug.out_of_memory ? FAIL_NO_MEMORY("the source's types") : status;
 }
 
 static ingot_status reflect_source(reflection *self, int64_t source) {

@@ -18,12 +18,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    FEW_ALLOCATIONS = 500,
-    MOST_ALLOCATIONS = 1 << 18,
-    MOST_FRAMES = 32,
-    PATIENCE_SECONDS = 120
-};
+enum { FEW_ALLOCATIONS = 500, MANY_ALLOCATIONS = 5000, MOST_ALLOCATIONS = 1 << 18 };
+enum { USUAL_DEPTH = 3, MOST_FRAMES = 32, PATIENCE_SECONDS = 120 };
+
+/* Where an allocation is made: its call, and a hash of the latest `depth` calls on the way there.
+ */
+typedef struct place {
+    const void *caller;
+    uint64_t chain;
+} place;
 
 typedef enum plan { PLENTY, SURVEY, FAIL_ONE, FAIL_REST } plan;
 
@@ -34,8 +37,8 @@ static atomic_bool reported;
 static _Thread_local int pauses;
 
 static long depth;
-static uint64_t places[MOST_ALLOCATIONS];
-static uint64_t tried_places[MOST_ALLOCATIONS];
+static place places[MOST_ALLOCATIONS];
+static place tried_places[MOST_ALLOCATIONS];
 static int64_t tried_place_count;
 static void *frames[MOST_FRAMES]; /* of the doomed allocation */
 static int frame_count;
@@ -51,19 +54,18 @@ void shortage_resume(void) {
     pauses--;
 }
 
-/* A hash of the latest `depth` calls on the way to an allocation. */
-static uint64_t place_of(const void *caller) {
+static place place_of(const void *caller) {
     void *calls[MOST_FRAMES];
-    int known = depth > 1 ? backtrace(calls, MOST_FRAMES) : 0;
+    int known = backtrace(calls, MOST_FRAMES);
     int first = 0;
     while (first < known && calls[first] != caller) {
         first++;
     }
-    uint64_t place = (uintptr_t)caller;
-    for (int i = first + 1; i < known && i < first + depth; i++) {
-        place = random_bits(&(random_state){place}) ^ (uintptr_t)calls[i];
+    place found = {caller, 0};
+    for (int i = first; i < known && i < first + depth; i++) {
+        found.chain = random_bits(&(random_state){found.chain}) ^ (uintptr_t)calls[i];
     }
-    return place;
+    return found;
 }
 
 static bool is_refused(const void *caller) {
@@ -110,8 +112,8 @@ WRAP(int, posix_memalign, void **block, size_t alignment, size_t bytes) {
     return REFUSED ? ENOMEM : real_posix_memalign(block, alignment, bytes);
 }
 
-WRAP(void *, mmap, void *place, size_t bytes, int access, int flags, int file, off_t offset) {
-    void *pages = REFUSED ? MAP_FAILED : real_mmap(place, bytes, access, flags, file, offset);
+WRAP(void *, mmap, void *hint, size_t bytes, int access, int flags, int file, off_t offset) {
+    void *pages = REFUSED ? MAP_FAILED : real_mmap(hint, bytes, access, flags, file, offset);
     mapped_bytes += pages == MAP_FAILED || (flags & MAP_FIXED) ? 0 : (int64_t)bytes;
     return pages;
 }
@@ -229,19 +231,20 @@ static void attempt(void (*scenario)(void), plan chosen, int64_t number) {
     frame_count = 0;
 }
 
-static bool take_if_untried(uint64_t place) {
+static bool take_if_untried(place wanted, bool by_chain) {
     for (int64_t i = 0; i < tried_place_count; i++) {
-        if (tried_places[i] == place) {
+        if (tried_places[i].caller == wanted.caller &&
+            (!by_chain || tried_places[i].chain == wanted.chain)) {
             return false;
         }
     }
-    tried_places[tried_place_count++] = place;
+    tried_places[tried_place_count++] = wanted;
     return true;
 }
 
 void fail_each_allocation(void (*scenario)(void)) {
     const char *chosen = getenv("INGOT_TEST_CALL_DEPTH");
-    depth = chosen ? strtol(chosen, NULL, 10) : 1;
+    depth = chosen ? strtol(chosen, NULL, 10) : USUAL_DEPTH;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
     /* The first run does what a process does only once. */
     scenario();
@@ -251,7 +254,8 @@ void fail_each_allocation(void (*scenario)(void)) {
     int64_t tried = 0;
     int64_t errors = 0;
     for (int64_t number = 0; number < total; number++) {
-        if (total > FEW_ALLOCATIONS && !take_if_untried(places[number])) {
+        if (total > FEW_ALLOCATIONS &&
+            !take_if_untried(places[number], chosen || total <= MANY_ALLOCATIONS)) {
             continue;
         }
         attempt(scenario, FAIL_ONE, number);

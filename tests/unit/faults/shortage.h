@@ -9,8 +9,9 @@
  * alone, and with all failing from it on until a call says so. It must keep no descriptor, mapping
  * or thread; the heap is for ASan to check.
  *
- * A scenario with thousands of allocations has each place in the code fail once, and alone. With
- * $INGOT_TEST_CALL_DEPTH a place is that many calls deep, and fails in both ways. */
+ * With thousands of allocations, one fails alone for each chain of three calls that leads to some,
+ * and with tens of thousands, one for each line that makes some. With $INGOT_TEST_CALL_DEPTH it is
+ * one for each chain of that length, in both ways. */
 void fail_each_allocation(void (*scenario)(void));
 
 /* Lists a test that calls it. If the test fails, this prints whose allocation was refused. */
