@@ -22,8 +22,9 @@ function(add_part name)
 endfunction()
 
 # Paths through these say nothing about a parser, so they do not guide the search.
-add_part(base base/file.c base/folder.c base/host_memory.c base/processor_features.c base/status.c
-              base/text.c base/types.c compiler/store/digest.c)
+add_part(base base/file.c base/folder.c base/host_memory.c base/linux/platform.c
+              base/processor_features.c base/status.c base/text.c base/types.c
+              compiler/store/digest.c)
 target_sources(base PRIVATE exact_arena.c small_machine.c)
 target_link_libraries(base PUBLIC m)
 add_library(harness OBJECT harness.c)
