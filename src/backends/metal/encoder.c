@@ -53,11 +53,13 @@ static ingot_status begin_operation(metal_encoder *self) {
         metal_flush(self);
     }
     if (!self->commands) {
+        /* The step comes first, since a command buffer that is made must be committed. */
+        TRY(metal_add_step(self, (metal_step){.kind = STEP_HOST}));
         objc_id commands = ns_retain(mtl_command_buffer(self->queue));
         if (!commands) {
             return FAIL(INGOT_ERROR_DEVICE, "Metal made no command buffer");
         }
-        TRY(metal_add_step(self, (metal_step){.kind = STEP_GPU, .object = commands}));
+        *self->last_step = (metal_step){.kind = STEP_GPU, .object = commands};
         self->commands = commands;
         self->operations = 0;
     }

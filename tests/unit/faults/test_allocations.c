@@ -1,4 +1,5 @@
-/* Every allocation fails in turn, in the runtime, the linear algebra and the file formats. */
+/* Every allocation fails in turn, in the runtime, the back end that $INGOT_DEVICE names, the linear
+ * algebra and the file formats. */
 #include "disk.h"
 #include "shortage.h"
 
@@ -8,6 +9,7 @@
 #include "unit/mirror/model_device.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +21,7 @@ typedef struct bench {
 static bench open_bench(void) {
     bench opened;
     ingot_device_options options = {.size = sizeof options, .threads = 3};
-    PERSIST(ingot_device_open_with("cpu", &options, &opened.device));
+    PERSIST(ingot_device_open_with(NULL, &options, &opened.device));
     PERSIST(ingot_queue_create(opened.device, &opened.queue));
     return opened;
 }
@@ -47,10 +49,11 @@ static void use_memory(void) {
     void *hidden = NULL;
     PERSIST(ingot_alloc_aligned(on.device, sizeof wrapped, 4096, INGOT_PRIVATE, &hidden));
     PERSIST(ingot_wrap(on.device, wrapped, sizeof wrapped, INGOT_READ_ONLY));
-    PERSIST(ingot_copy(on.queue, hidden, wrapped, sizeof wrapped));
-    PERSIST(ingot_copy(on.queue, blocks[0], hidden, sizeof wrapped));
-    PERSIST(ingot_fill(on.queue, blocks[0], 'W', 1));
-    PERSIST(ingot_wait(on.queue));
+    do {
+        PERSIST(ingot_copy(on.queue, hidden, wrapped, sizeof wrapped));
+        PERSIST(ingot_copy(on.queue, blocks[0], hidden, sizeof wrapped));
+        PERSIST(ingot_fill(on.queue, blocks[0], 'W', 1));
+    } while (ran_short(ingot_wait(on.queue)));
     assert_string_equal(blocks[0], "Wrapped");
     for (int i = 0; i < COUNT; i++) {
         assert_ok(ingot_free(on.device, blocks[i]));
@@ -111,16 +114,23 @@ static void order_queues(void) {
     PERSIST(ingot_queue_create(on.device, &second));
     PERSIST(ingot_event_create(&event));
     PERSIST(ingot_timer_create(on.device, &timer));
-    PERSIST(ingot_timer_start(second, timer));
-    PERSIST(ingot_await(second, event, 1));
-    PERSIST(ingot_copy(second, bytes + 1, bytes, 1));
-    PERSIST(ingot_timer_stop(second, timer));
-    PERSIST(ingot_notify(second, count_call, &calls));
-    PERSIST(ingot_commit(second));
-    PERSIST(ingot_fill(on.queue, bytes, 7, 1));
-    PERSIST(ingot_signal(on.queue, event, 1));
-    PERSIST(ingot_commit(on.queue));
-    PERSIST(ingot_wait_for(second, INFINITY));
+    ingot_status status = INGOT_OK;
+    do {
+        uint64_t next = ingot_event_value(event) + 1;
+        calls = 0;
+        PERSIST(ingot_timer_start(second, timer));
+        PERSIST(ingot_await(second, event, next));
+        PERSIST(ingot_copy(second, bytes + 1, bytes, 1));
+        PERSIST(ingot_timer_stop(second, timer));
+        PERSIST(ingot_notify(second, count_call, &calls));
+        PERSIST(ingot_commit(second));
+        PERSIST(ingot_fill(on.queue, bytes, 7, 1));
+        PERSIST(ingot_signal(on.queue, event, next));
+        PERSIST(ingot_commit(on.queue));
+        status = ingot_wait_for(second, INFINITY);
+        ingot_status first = ingot_wait(on.queue);
+        status = first == INGOT_OK ? status : first;
+    } while (ran_short(status));
     PERSIST(ingot_timer_read(timer, &seconds));
     assert_true(bytes[1] == 7 && calls == 1 && seconds >= 0);
     ingot_timer_destroy(timer);
@@ -276,5 +286,12 @@ int main(void) {
         SHORTAGE_TEST(matrix_files_survive),
         SHORTAGE_TEST(shared_memory_survives_in_each_mode),
     };
-    return RUN_IN_SANDBOX(tests);
+    char device[64];
+    snprintf(device, sizeof device, "%s", getenv("INGOT_DEVICE") ? getenv("INGOT_DEVICE") : "cpu");
+    /* An absent device ends the program, and must do so before there is a sandbox to remove. */
+    setenv("INGOT_DEVICE", device, 1);
+    open_test_device();
+    sandbox_enter();
+    setenv("INGOT_DEVICE", device, 1);
+    return sandbox_leave(close_test_device(cmocka_run_group_tests(tests, NULL, NULL)));
 }
