@@ -200,6 +200,7 @@ static ingot_status write_file(flattening *self, known_file *file) {
     origin from = {.name = file->name, .contents = file->contents};
     from.folder =
         slash ? arena_copy(&self->memory, file->name, (size_t)(slash - file->name)) : NULL;
+    self->out->failed |= slash && !from.folder;
     file->written_in = self->current;
     file->depth++;
     TRY(write_contents(self, &from, file->repeats == GUARDED));
@@ -297,5 +298,6 @@ ingot_status flatten(const origin *from, const ingot_library_options *options, t
     main_file.contents = skip_byte_order_mark(from->contents);
     ingot_status status = write_contents(&self, &main_file, false);
     arena_free(&self.memory);
-    return status == INGOT_OK ? text_status(flat) : FAIL_IN(status, "%s", from->name);
+    return status == INGOT_OK || flat->failed ? text_status(flat)
+                                              : FAIL_IN(status, "%s", from->name);
 }

@@ -7,8 +7,10 @@
 
 enum { SLOTS_PER_SLAB = 256 };
 
+/* Into room that add_slab() has reserved, so it cannot fail. */
 static void push_address(text *list, uint64_t address) {
-    text_append(list, &address, sizeof address);
+    memcpy(list->data + list->length, &address, sizeof address);
+    text_advance(list, sizeof address);
 }
 
 static uint64_t pop_address(text *list) {
@@ -57,7 +59,6 @@ ingot_status slabs_take(cuda_device *device, int64_t bytes, uint64_t *slot) {
 void slabs_give_back(cuda_device *device, int64_t bytes, uint64_t slot) {
     text *vacant = &class_of(device, bytes)->vacant;
     mutex_lock(&device->small.lock);
-    vacant->failed = false;
     push_address(vacant, slot);
     mutex_unlock(&device->small.lock);
 }

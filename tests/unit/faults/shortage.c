@@ -32,7 +32,8 @@ typedef enum plan { PLENTY, SURVEY, FAIL_ONE, FAIL_REST } plan;
 
 static _Atomic plan current;
 static _Atomic int64_t count;
-static _Atomic int64_t doomed; /* the number of the first allocation to fail */
+static _Atomic int64_t doomed;   /* the number of the first allocation to fail */
+static _Atomic int64_t refusals; /* that no call has reported yet */
 static atomic_bool reported;
 static _Thread_local int pauses;
 
@@ -82,6 +83,7 @@ static bool is_refused(const void *caller) {
         frame_count = backtrace(frames, MOST_FRAMES);
     }
     bool refused = number == doomed || (number > doomed && now == FAIL_REST);
+    refusals += refused;
     errno = refused ? ENOMEM : errno;
     return refused;
 }
@@ -194,7 +196,8 @@ bool check_shortage(ingot_status status, const char *file, int line) {
     if (status == INGOT_OK) {
         return false;
     }
-    bool arranged = current >= FAIL_ONE && count > doomed;
+    /* A wait may report a failure from before the one that ended the shortage. */
+    bool arranged = refusals-- > 0;
     current = PLENTY;
     reported = true;
     check_status(status, arranged ? INGOT_ERROR_OUT_OF_MEMORY : INGOT_OK, NULL, file, line);
@@ -218,6 +221,7 @@ static void attempt(void (*scenario)(void), plan chosen, int64_t number) {
     thread_count = 0;
     count = 0;
     doomed = number;
+    refusals = 0;
     reported = false;
     message_set("%s", "");
     current = chosen;
@@ -279,6 +283,7 @@ int shortage_end(void **state) {
     }
     alarm(0);
     current = PLENTY;
+    refusals = 0;
     frame_count = 0;
     pauses = 0;
     return 0;
