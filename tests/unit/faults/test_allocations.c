@@ -4,14 +4,20 @@
 #include "shortage.h"
 
 #include "base/folder.h"
+#include "base/integer.h"
 #include "io/files.h"
-#include "unit/compiler/sandbox.h"
+#include "support/device.h"
+#include "support/scratch.h"
 #include "unit/mirror/model_device.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static char archive_path[PATH_MAX];
 
 typedef struct bench {
     ingot_device *device;
@@ -70,7 +76,7 @@ static void run_archive(void) {
     ingot_sequence *sequence = NULL;
     ingot_texture_options options = {
         .size = sizeof options, .format = INGOT_R32_UINT, .width = WIDTH, .height = 1};
-    PERSIST(ingot_library_open(on.device, fixture_path("version1.ingot"), NULL, &library));
+    PERSIST(ingot_library_open(on.device, archive_path, NULL, &library));
     PERSIST(ingot_kernel_get(library, "reversed", NULL, &reversed));
     PERSIST(ingot_texture_create(on.device, &options, &image));
     int32_t *out = take(on, WIDTH * sizeof *out);
@@ -91,7 +97,7 @@ static void run_archive(void) {
     do {
         PERSIST(ingot_replay(on.queue, sequence));
     } while (ran_short(ingot_wait(on.queue)));
-    assert_ints(out, 258, 256, 254);
+    assert_memory_equal(out, ((int32_t[]){258, 256, 254}), 3 * sizeof *out);
     assert_int_equal(pixels[WIDTH - 1], WIDTH - 1);
     ingot_sequence_destroy(sequence);
     ingot_texture_destroy(image);
@@ -253,9 +259,9 @@ TRY_SCENARIO(the_visibility_buffer_survives, draw_fragments)
 
 static void matrix_files_survive(void **state) {
     (void)state;
-    write_file("given.csv", "\xEF\xBB\xBFleft;right\r\n\"1,5\";2\r\n2;4\r\n");
-    write_file("given.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n"
-                            "1 1 1.5D0\n2 1 2\n2 2 4\n");
+    scratch_write("given.csv", "\xEF\xBB\xBFleft;right\r\n\"1,5\";2\r\n2;4\r\n");
+    scratch_write("given.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n"
+                               "1 1 1.5D0\n2 1 2\n2 2 4\n");
     assert_ok(folder_create("made"));
     fail_each_allocation(convert_files);
 }
@@ -286,12 +292,10 @@ int main(void) {
         SHORTAGE_TEST(matrix_files_survive),
         SHORTAGE_TEST(shared_memory_survives_in_each_mode),
     };
-    char device[64];
-    snprintf(device, sizeof device, "%s", getenv("INGOT_DEVICE") ? getenv("INGOT_DEVICE") : "cpu");
-    /* An absent device ends the program, and must do so before there is a sandbox to remove. */
-    setenv("INGOT_DEVICE", device, 1);
-    open_test_device();
-    sandbox_enter();
-    setenv("INGOT_DEVICE", device, 1);
-    return sandbox_leave(close_test_device(cmocka_run_group_tests(tests, NULL, NULL)));
+    setenv("INGOT_DEVICE", "cpu", 0);
+    if (!realpath("tests/unit/compiler/version1.ingot", archive_path) || chdir(scratch_path(""))) {
+        perror("cannot set up");
+        return EXIT_FAILURE;
+    }
+    return RUN_ON_DEVICE(tests);
 }
