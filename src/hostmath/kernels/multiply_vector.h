@@ -151,10 +151,35 @@ INLINE void dot_rows(ingot_type type, int count, view a, const real *x, vector d
     }
 }
 
-INLINE void add_dots(ingot_type type, int count, scaling by, view a, const real *x, real *y) {
+/* The same sums, one row after another. Short rows share a page, where the hardware follows only
+ * one stream. */
+INLINE void dot_rows_in_turn(view a, const real *x, vector dots[CHAINS]) {
+    const int64_t whole = vector_start(a.columns);
+    const lane_set rest = lanes_between(0, a.columns - whole);
+    UNROLLED
+    for (int i = 0; i < CHAINS; i++) {
+        const real *row = (const real *)a.data + (i * a.row_stride);
+        dots[i] = ZERO;
+        ROLLED
+        for (int64_t at = 0; at < whole; at += LANES) {
+            dots[i] = multiply_add(load(row + at), load(x + at), dots[i]);
+        }
+        if (whole < a.columns) {
+            dots[i] =
+                multiply_add(load_lanes(row + whole, rest), load_lanes(x + whole, rest), dots[i]);
+        }
+    }
+}
+
+INLINE void add_dots(ingot_type type, int count, bool in_turn, scaling by, view a, const real *x,
+                     real *y) {
     const int each = (int)min_i64(count, LANES);
     vector dots[CHAINS];
-    dot_rows(type, count, a, x, dots);
+    if (in_turn) {
+        dot_rows_in_turn(a, x, dots);
+    } else {
+        dot_rows(type, count, a, x, dots);
+    }
     UNROLLED
     for (int row = 0; row < count; row += each) {
         if (row < a.rows) {
@@ -168,13 +193,14 @@ INLINE void multiply_by_rows(ingot_type type, scaling by, view a, const real *x,
     a.type = type;
     int64_t row = 0;
     for (; a.rows - row >= CHAINS; row += CHAINS) {
-        add_dots(type, CHAINS, by, window(a, row, 0, CHAINS, a.columns), x, y + row);
+        add_dots(type, CHAINS, false, by, window(a, row, 0, CHAINS, a.columns), x, y + row);
     }
     for (; a.rows - row > 1; row += 4) {
-        add_dots(type, 4, by, window(a, row, 0, min_i64(4, a.rows - row), a.columns), x, y + row);
+        add_dots(type, 4, false, by, window(a, row, 0, min_i64(4, a.rows - row), a.columns), x,
+                 y + row);
     }
     if (row < a.rows) {
-        add_dots(type, 1, by, window(a, row, 0, 1, a.columns), x, y + row);
+        add_dots(type, 1, false, by, window(a, row, 0, 1, a.columns), x, y + row);
     }
 }
 
@@ -208,6 +234,26 @@ KERNEL void multiply_rows(const vector_product *product) {
               product->y);
 }
 
+INLINE bool streams_short_rows(const view *a) {
+    enum { LONGEST_ROW = 1024, BEYOND_CACHE = 2 << 20 };
+    int64_t row_bytes = a->row_stride * REAL_BYTES;
+    return a->type == NATIVE && row_bytes <= LONGEST_ROW && a->rows * row_bytes > BEYOND_CACHE;
+}
+
+KERNEL void multiply_short_rows(const vector_product *product) {
+    const view a = {product->a.data, product->a.rows, product->a.columns, product->a.row_stride, 1,
+                    NATIVE};
+    vector_product rest = *product;
+    int64_t row = 0;
+    for (; a.rows - row > CHAINS; row += CHAINS) {
+        add_dots(NATIVE, CHAINS, true, scaling_of(product), window(a, row, 0, CHAINS, a.columns),
+                 product->x, (real *)product->y + row);
+    }
+    rest.a = window(a, row, 0, a.rows - row, a.columns);
+    rest.y = (real *)product->y + row;
+    multiply_rows(&rest);
+}
+
 /* When both strides are 1, one extent is too, and the other is the one to follow. */
 INLINE bool has_contiguous_columns(const view *a) {
     return a->row_stride == 1 && (a->column_stride != 1 || a->rows > 1);
@@ -218,7 +264,7 @@ KERNEL void multiply_vector(const vector_product *product) {
         multiply_1_vectors, multiply_2_vectors, multiply_3_vectors, multiply_4_vectors,
         multiply_5_vectors, multiply_6_vectors, multiply_7_vectors, multiply_8_vectors};
     if (!has_contiguous_columns(&product->a)) {
-        multiply_rows(product);
+        (streams_short_rows(&product->a) ? multiply_short_rows : multiply_rows)(product);
     } else if (product->a.rows > CHAINS * LANES || product->a.type != NATIVE) {
         multiply_long_columns(product);
     } else {

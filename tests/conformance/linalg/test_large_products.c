@@ -75,6 +75,17 @@ static void updates_of_many_tiles(void **state) {
     assert_trials_passed();
 }
 
+/* More of them than a CPU's cache holds, on each of a few threads. */
+static void gemv_of_many_short_rows(void **state) {
+    (void)state;
+    for (int index = 0; index < 2; index++) {
+        product_case problem = plain_product(GEMV, index ? INGOT_F64 : INGOT_F32, 40003, 1, 37);
+        problem.a = PADDED_ROWS;
+        check_product(problem);
+    }
+    assert_trials_passed();
+}
+
 static void syrk(void **state) {
     (void)state;
     random_state random = {1};
@@ -96,6 +107,7 @@ int main(void) {
         cmocka_unit_test(gemm_bf16),
         cmocka_unit_test(gemm_f64),
         cmocka_unit_test(updates_of_many_tiles),
+        cmocka_unit_test(gemv_of_many_short_rows),
         cmocka_unit_test(syrk),
     };
     return RUN_ON_DEVICE(tests);
