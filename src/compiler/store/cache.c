@@ -57,7 +57,9 @@ bool cache_read(digest key, text *records) {
     text path = {0};
     text file = {0};
     slice entry = {0};
-    bool found = find_entry(key, false, &path) &&
+    file_facts facts;
+    /* A miss is no failure, so it must leave no message. */
+    bool found = find_entry(key, false, &path) && file_look(path.data, &facts) &&
                  file_read_private(path.data, CAPACITY, &file) == INGOT_OK &&
                  unseal(slice_of(&file), &entry) == INGOT_OK;
     slice stored = record_bytes(entry, ENTRY_KEY);
