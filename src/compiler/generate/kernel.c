@@ -26,10 +26,15 @@ void write_kernel_type(writer *out, const kernel_syntax *kernel) {
     text_add(&out->code, ";");
 }
 
+/* With its namespace, since `using namespace metal` makes a bare `filter` or `level` ambiguous. */
 static void write_name(writer *out, const kernel_syntax *kernel) {
-    write_blame(out, kernel->site->name);
-    text_format(&out->code, "static_cast<__ingot_signature_%d *>(", kernel->site->number);
-    write_tokens(out, kernel->site->full_name);
+    const declaration *site = kernel->site;
+    write_blame(out, site->name);
+    text_format(&out->code, "static_cast<__ingot_signature_%d *>(", site->number);
+    if (site->full_name.first == site->name && strcmp(site->scope, kernel->primary->scope) == 0) {
+        text_format(&out->code, "::%s", site->scope);
+    }
+    write_tokens(out, site->full_name);
     text_add(&out->code, ")");
 }
 

@@ -65,6 +65,26 @@ static void mistakes_are_refused(void **state) {
                    INGOT_ERROR_COMPILE, "wrong.metal:4", "does not support Metal 4 tensors");
 }
 
+/* Each is also a type of the library, which the source never names by itself. */
+static void a_kernel_may_have_a_name_of_the_library(void **state) {
+    (void)state;
+    static const char source[] =
+        "#include <metal_stdlib>\n"
+        "using namespace metal;\n"
+        "kernel void filter(device int &x) { x += 1; }\n"
+        "namespace { kernel void other(device int &x) { x += 10; } }\n"
+        "template <int N> kernel void level(device int &x) { x += N; }\n"
+        "template [[host_name(\"hundred\")]] kernel void level<100>(device int &);\n";
+    static const char *const names[] = {"filter", "other", "hundred"};
+    int32_t *total = shared_alloc(sizeof *total);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        assert_ok(ingot_dispatch(test_queue, kernel_from_source(source, names[i]),
+                                 ingot_threads(1, 1, 1), INGOT_ARGS(ingot_buffer(total))));
+    }
+    assert_ok(ingot_wait(test_queue));
+    assert_int_equal(*total, 111);
+}
+
 #define KERNEL_TEST(name) {#name, kernel_holds, .initial_state = #name}
 
 int main(void) {
@@ -74,6 +94,7 @@ int main(void) {
         KERNEL_TEST(functions),
         KERNEL_TEST(overloads),
         cmocka_unit_test(mistakes_are_refused),
+        cmocka_unit_test(a_kernel_may_have_a_name_of_the_library),
     };
     return RUN_ON_DEVICE(tests);
 }
