@@ -14,6 +14,7 @@
 #include <ingot/math.h>
 #include <ingot/matrix.h>
 #include <ingot/pack.h>
+#include <ingot/pixel.h>
 #include <ingot/texture/sampler.h>
 #include <ingot/unsupported.h>
 #include <ingot/utility.h>

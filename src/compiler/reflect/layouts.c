@@ -136,6 +136,12 @@ void spell_texture(metadata *debug, int32_t node, text *name) {
                 texture_access_of(debug, node));
 }
 
+/* Such as rgba8unorm<half4>. */
+static bool is_pixel_data(metadata *debug, int32_t node) {
+    return type_is_library(debug, node, "r8") || type_is_library(debug, node, "r16") ||
+           type_is_library(debug, node, "rg") || type_is_library(debug, node, "srgb");
+}
+
 /* Spells a type as MSL does, without describing it: a pointer may lead back to its own struct. */
 static void spell_type(metadata *debug, bare_type type, text *name) {
     const char *component = scalar_names[component_of(debug, type.node)];
@@ -156,6 +162,12 @@ static void spell_type(metadata *debug, bare_type type, text *name) {
         text_add(name, "array<");
         spell_type(debug, type_strip(debug, element), name);
         text_format(name, ", %" PRId64 ">", type_argument(debug, type.node, 1));
+    } else if (is_pixel_data(debug, type.node)) {
+        const char *full = node_name(debug, type.node);
+        int32_t value = node_link(debug, type_template_parameter(debug, type.node, 0), "type");
+        text_format(name, "%.*s<", (int)strcspn(full, "<"), full);
+        spell_type(debug, type_strip(debug, value), name);
+        text_add(name, ">");
     } else if (is_tagged(debug, type.node, "DW_TAG_pointer_type") ||
                is_tagged(debug, type.node, "DW_TAG_reference_type")) {
         spell_type(debug, type_strip(debug, node_link(debug, type.node, "baseType")), name);

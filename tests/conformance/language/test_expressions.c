@@ -93,6 +93,7 @@ int main(void) {
         KERNEL_TEST(vectors),
         KERNEL_TEST(functions),
         KERNEL_TEST(overloads),
+        KERNEL_TEST(pixels),
         cmocka_unit_test(mistakes_are_refused),
         cmocka_unit_test(a_kernel_may_have_a_name_of_the_library),
     };

@@ -76,6 +76,12 @@ kernel void add_layers(constant layers &all, uint2 at [[thread_position_in_grid]
     all.sum.write(total, at);
 }
 
+static float4 sample_one(array_ref<texture2d<float>> sources, array_ref<sampler> ways, uint i,
+                         float2 point) {
+    bool is_whole = sources.size() == 2 && make_array_ref(ways.data(), 1).size() == 1;
+    return is_whole ? sources[i].sample(ways[i], point, bias(0), min_lod_clamp(0)) : NAN;
+}
+
 /* `sum` takes the first index after the array's. */
 kernel void add_arrays(array<texture2d<float>, 2> sources [[texture(0)]], array<sampler, 2> ways,
                        texture2d<float, access::write> sum, constant uint &count,
@@ -85,7 +91,7 @@ kernel void add_arrays(array<texture2d<float>, 2> sources [[texture(0)]], array<
     float2 points[] = {centre, centre / float2(sum.get_width(), sum.get_height())};
     float4 total = 1;
     for (uint i = 0; i < count; i++) {
-        total += sources[i].sample(ways[i], points[i], bias(0), min_lod_clamp(0));
+        total += sample_one(sources, make_array_ref(ways), i, points[i]);
     }
     sum.write(total, at);
 }

@@ -26,6 +26,7 @@ struct Scene : Base {
         int whole;
         float real;
     } either;
+    rgba8unorm<half4> tint;
     static constant int shared_by_all = 1;
     float twice() const thread { return 2 * gravity.x; }
 };

@@ -48,7 +48,7 @@ static void structs_have_their_fields(void **state) {
     (void)state;
     const ingot_layout *scene = describe("layouts")->parameters[0]->layout;
     check_layout(scene, INGOT_LAYOUT_STRUCT, "Scene", 144, 16);
-    assert_int_equal(scene->count, 10);
+    assert_int_equal(scene->count, 11);
     check_layout(field(scene, 0, "tag", 0), INGOT_LAYOUT_SCALAR, "char", 1, 1);
     check_layout(field(scene, 1, "gravity", 16), INGOT_LAYOUT_VECTOR, "float3", 16, 16);
     const ingot_layout *particles = field(scene, 2, "particles", 32);
@@ -67,6 +67,7 @@ static void structs_have_their_fields(void **state) {
     assert_int_equal(field(scene, 7, "mode", 124)->scalar, INGOT_U16);
     assert_int_equal(field(scene, 8, "weights", 126)->element->scalar, INGOT_BF16);
     assert_int_equal(field(scene, 9, "either", 132)->kind, INGOT_LAYOUT_OPAQUE);
+    check_layout(field(scene, 10, "tint", 136), INGOT_LAYOUT_OPAQUE, "rgba8unorm<half4>", 4, 1);
 }
 
 static void packed_structs_and_void_need_no_alignment(void **state) {
