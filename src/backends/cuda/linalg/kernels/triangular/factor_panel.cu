@@ -153,6 +153,16 @@ private:
         }
     }
 
+    /* Moves the diagonal to the padding at the end of each row, so that only sums take its place.
+     */
+    INLINE void set_diagonal_aside() {
+        __syncthreads();
+        if (const int row = thread_index(); row < TILE_ORDER) {
+            memory.tile[row][TILE_ORDER] = memory.tile[row][row];
+            memory.tile[row][row] = 0;
+        }
+    }
+
     /* Loads the tile, less the products of the first `tiles` of rows i and j. Calls `last()` before
      * the last of those. */
     template <class Last> INLINE void subtract_earlier_tiles(int tiles, Last last) {
@@ -160,6 +170,9 @@ private:
         TileLoad<T> load(Tile<T>(panel.source, task.chain, i, j));
         progress.await(min(tiles, 1));
         load.finish(memory.tile);
+        if (i == j) {
+            set_diagonal_aside();
+        }
         if (sizeof(T) == sizeof(double) || !panel.in_halves || tiles == 0) {
             subtract_plain(tiles, progress, last);
         } else if constexpr (sizeof(T) == sizeof(float)) {
@@ -233,7 +246,9 @@ private:
             T values[STRIP];
             const T root = factor_rows<WARP_LANES>(values, [&](T(&loaded)[STRIP]) {
                 load_row(loaded, &memory.tile[row][column]);
-                return row < order ? memory.tile[row][row] : T(1);
+                return row < order
+                           ? Diagonal<T>{memory.tile[row][TILE_ORDER], -memory.tile[row][row]}
+                           : Diagonal<T>{1};
             });
             const bool keeps = thread_index() < STRIP || !in_block;
             if (keeps) {

@@ -80,7 +80,7 @@ template <class T> INLINE T factor_top(int strip, int order) {
     T values[STRIP];
     const T root = factor_rows<WARP_LANES>(values, [&](T(&loaded)[STRIP]) {
         load_row(loaded, row.strip_start);
-        return (strip * STRIP) + within < order ? row.strip_start[within] : T(1);
+        return Diagonal<T>{(strip * STRIP) + within < order ? row.strip_start[within] : T(1)};
     });
     if (!row.is_repeat) {
         store_row(row.strip_start, values);

@@ -35,27 +35,34 @@ template <class T> INLINE Root<T> root_of(T pivot) {
     return {root, fma(fma(-root, reciprocal, T(1)), reciprocal, reciprocal)};
 }
 
+/* A pivot is a diagonal element less the squares of the factor's row. They are summed apart and
+ * subtracted once, since the element is often far larger and would round each term. */
+template <class T> struct Diagonal {
+    T element;
+    T squares = 0;
+};
+
 /* The time is that of the chain from pivot to pivot. To keep shuffles out of it, every lane forms
- * the next pivot from two values that travel while the root is being taken. The rest of a
+ * the next pivot from three values that travel while the root is being taken. The rest of a
  * column goes through shared memory, for a block's first four warps. */
-template <int Lanes, class T, int Columns> INLINE T factor_quickly(T (&row)[Columns], T diagonal) {
+template <int Lanes, class T, int Columns>
+INLINE T factor_quickly(T (&row)[Columns], Diagonal<T> diagonal) {
     __shared__ __align__(16) T columns[4][2][WARP_LANES];
     const int lane = lane_index() % Lanes;
-    T pivot = __shfl_sync(ALL_LANES, diagonal, 0, Lanes);
+    T pivot = __shfl_sync(ALL_LANES, diagonal.element - diagonal.squares, 0, Lanes);
     T own_root = 1;
-    /* Summed apart from the diagonal, which is often far larger and would round each term. */
-    T squares = 0;
 #pragma unroll
     for (int column = 0; column < Columns; column++) {
         const Root<T> root = root_of(pivot);
         const T solved = row[column] * root.reciprocal;
         if (column + 1 < Columns) {
             const T below = __shfl_sync(ALL_LANES, row[column], column + 1, Lanes);
-            const T next = __shfl_sync(ALL_LANES, diagonal - squares, column + 1, Lanes);
+            const T element = __shfl_sync(ALL_LANES, diagonal.element, column + 1, Lanes);
+            const T squares = __shfl_sync(ALL_LANES, diagonal.squares, column + 1, Lanes);
             const T multiplier = below * root.reciprocal;
-            pivot = fma(-multiplier, multiplier, next);
+            pivot = element - fma(multiplier, multiplier, squares);
             row[column + 1] = fma(-solved, multiplier, row[column + 1]);
-            squares = fma(solved, solved, squares);
+            diagonal.squares = fma(solved, solved, diagonal.squares);
         }
         if (column + 2 < Columns) {
             T *const shared = &columns[warp_index()][column % 2][lane_index() - lane];
@@ -78,17 +85,16 @@ template <int Lanes, class T, int Columns> INLINE T factor_quickly(T (&row)[Colu
 
 /* The same for any pivot. The row rotates, so that a short loop can keep it in registers. */
 template <int Lanes, class T, int Columns>
-INLINE T factor_carefully(T (&row)[Columns], T diagonal) {
+INLINE T factor_carefully(T (&row)[Columns], Diagonal<T> diagonal) {
     const int lane = lane_index() % Lanes;
     T own_root = 1;
-    T squares = 0;
 #pragma unroll 1
     for (int column = 0; column < Columns; column++) {
-        const T pivot = __shfl_sync(ALL_LANES, diagonal - squares, column, Lanes);
+        const T pivot = __shfl_sync(ALL_LANES, diagonal.element - diagonal.squares, column, Lanes);
         const T root = pivot > 0 ? sqrt(pivot) : not_a_number<T>();
         const T reciprocal = 1 / root;
         const T solved = row[0] * reciprocal;
-        squares = fma(solved, solved, squares);
+        diagonal.squares = fma(solved, solved, diagonal.squares);
 #pragma unroll
         for (int ahead = 1; ahead < Columns; ahead++) {
             const T other = __shfl_sync(ALL_LANES, solved, column + ahead, Lanes);
@@ -102,7 +108,7 @@ INLINE T factor_carefully(T (&row)[Columns], T diagonal) {
 }
 
 /* Factors `Columns` columns, in each group of `Lanes` lanes. In lane i, `load(row)` fills in row i
- * and, if i < Columns, returns its diagonal element. The row becomes the factor's, but with the
+ * and, if i < Columns, returns its Diagonal. The row becomes the factor's, but with the
  * reciprocal on the diagonal, whose true element is the result. Right of the diagonal, what comes
  * in is ignored and what goes out means nothing.
  *

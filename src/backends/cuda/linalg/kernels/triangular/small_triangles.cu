@@ -102,7 +102,7 @@ template <class T, int Lanes> INLINE void factor_small(const cholesky_command &c
             for (int column = 0; column < Lanes; column++) {
                 loaded[column] = triangle[lane][column];
             }
-            return triangle[lane][lane];
+            return Diagonal<T>{triangle[lane][lane]};
         });
         const unsigned failed = (__ballot_sync(ALL_LANES, isnan(root)) >> (lane_index() - lane)) &
                                 (ALL_LANES >> (WARP_LANES - Lanes));
