@@ -101,6 +101,7 @@ template <class Format, class T> struct pixel_data {
     static_assert(count<T> == Format::channels &&
                       (__is_same(element<T>, float) || __is_same(element<T>, half)),
                   "a pixel data type takes a float or a half for each of its channels");
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): asking for the size completes the type. */
     static_assert(sizeof(T) > 0, "reflection can name T only once it is complete");
 
     typename Format::storage __bits;
