@@ -65,17 +65,18 @@ static void write_coordinates(const sample_kind *kind, double *values, int64_t o
     }
 }
 
-static void write_npy(const double *values, int64_t order, bool swapped, bool fortran, FILE *file) {
+static void write_npy(const double *values, int64_t rows, int64_t columns, bool swapped,
+                      bool fortran, FILE *file) {
     const bool big_endian = swapped == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
     char header[NPY_HEADER_BYTES];
     snprintf(header, sizeof header,
              "{'descr': '%cf8', 'fortran_order': %s, 'shape': (%" PRId64 ", %" PRId64 "), }",
-             big_endian ? '>' : '<', fortran ? "True" : "False", order, order);
+             big_endian ? '>' : '<', fortran ? "True" : "False", rows, columns);
     fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, NPY_HEADER_BYTES, 0, NPY_HEADER_BYTES - 1,
             header);
-    for (int64_t i = 0; i < order * order; i++) {
+    for (int64_t i = 0; i < rows * columns; i++) {
         uint64_t bits = 0;
-        memcpy(&bits, &values[fortran ? (i % order * order) + (i / order) : i], sizeof bits);
+        memcpy(&bits, &values[fortran ? (i % rows * columns) + (i / rows) : i], sizeof bits);
         bits = swapped ? __builtin_bswap64(bits) : bits;
         fwrite(&bits, sizeof bits, 1, file);
     }
@@ -83,17 +84,23 @@ static void write_npy(const double *values, int64_t order, bool swapped, bool fo
 
 static void write_native(const sample_kind *kind, double *values, int64_t order, FILE *file) {
     (void)kind;
-    write_npy(values, order, false, false, file);
+    write_npy(values, order, order, false, false, file);
 }
 
 static void write_swapped(const sample_kind *kind, double *values, int64_t order, FILE *file) {
     (void)kind;
-    write_npy(values, order, true, false, file);
+    write_npy(values, order, order, true, false, file);
 }
 
 static void write_fortran(const sample_kind *kind, double *values, int64_t order, FILE *file) {
     (void)kind;
-    write_npy(values, order, false, true, file);
+    write_npy(values, order, order, false, true, file);
+}
+
+/* The same values, in a shape that cannot be transposed in place. */
+static void write_tall(const sample_kind *kind, double *values, int64_t order, FILE *file) {
+    (void)kind;
+    write_npy(values, 2 * order, order / 2, false, true, file);
 }
 
 const sample_kind sample_kinds[] = {{"mtx/array/17-digits", 17, write_array},
@@ -105,7 +112,8 @@ const sample_kind sample_kinds[] = {{"mtx/array/17-digits", 17, write_array},
                                     {"csv/semicolons/6-digits", 6, write_semicolons},
                                     {"npy/native", 17, write_native},
                                     {"npy/swapped", 17, write_swapped},
-                                    {"npy/fortran", 17, write_fortran},
+                                    {"npy/fortran/square", 17, write_fortran},
+                                    {"npy/fortran/tall", 17, write_tall},
                                     {0}};
 
 double *sample_write(const sample_kind *kind, int64_t order, const char *path) {

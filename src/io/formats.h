@@ -19,6 +19,10 @@ ingot_status array_allocate(array *self, int64_t scalars, int64_t written);
 
 ingot_status array_group(array *self);
 
+/* For an array that is not empty, has two dimensions or more, and owns no storage. It gets some,
+ * unless its data can be turned where it lies. */
+ingot_status array_from_fortran_order(array *values);
+
 /* Where scalar `index` of the array lies, and which slot it is. */
 static inline char *array_scalar(const array *self, int64_t index, const slot **which) {
     *which = self->element.slots;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TILE = 32, HEADER_ALIGNMENT = 64 };
+enum { HEADER_ALIGNMENT = 64 };
 
 bool npy_detect(const source *in) {
     return strncmp(in->contents.data, NPY_MAGIC, strlen(NPY_MAGIC)) == 0;
@@ -74,55 +74,6 @@ static ingot_status decode_scalars(const npy_header *header) {
     return INGOT_OK;
 }
 
-/* Where element `index` of the dimensions between the first and the last is, in Fortran order. */
-static int64_t reversed_index(const array *shaped, int64_t index) {
-    int64_t reversed = 0;
-    for (int i = shaped->rank - 2; i >= 1; i--) {
-        reversed = (reversed * shaped->shape[i]) + (index % shaped->shape[i]);
-        index /= shaped->shape[i];
-    }
-    return reversed;
-}
-
-/* One of `planes` matrices, whose columns interleave in `in` and whose rows do in `out`. */
-static inline void transpose(const char *in, char *out, int64_t planes, int64_t rows,
-                             int64_t columns, int64_t size) {
-    for (int64_t top = 0; top < rows; top += TILE) {
-        for (int64_t left = 0; left < columns; left += TILE) {
-            for (int64_t row = top; row < min_i64(top + TILE, rows); row++) {
-                for (int64_t column = left; column < min_i64(left + TILE, columns); column++) {
-                    memcpy(out + (((row * planes * columns) + column) * size),
-                           in + (((column * planes * rows) + row) * size), (size_t)size);
-                }
-            }
-        }
-    }
-}
-
-/* Copies data in Fortran order to new storage in C order. */
-static ingot_status reorder(array *values) {
-    const char *in = values->data;
-    const int64_t size = values->element.size;
-    const int64_t rows = values->shape[0];
-    const int64_t columns = values->shape[values->rank - 1];
-    const int64_t planes = array_count(values) / (rows * columns);
-    const int64_t scalars = array_count(values) * values->element.count;
-    TRY(array_allocate(values, scalars, scalars));
-    for (int64_t plane = 0; plane < planes; plane++) {
-        const char *from = in + (reversed_index(values, plane) * rows * size);
-        char *to = (char *)values->data + (plane * columns * size);
-        /* A constant size makes each copy one move. */
-        if (size == sizeof(double)) {
-            transpose(from, to, planes, rows, columns, sizeof(double));
-        } else if (size == sizeof(float)) {
-            transpose(from, to, planes, rows, columns, sizeof(float));
-        } else {
-            transpose(from, to, planes, rows, columns, size);
-        }
-    }
-    return INGOT_OK;
-}
-
 static bool same_layout(record a, record b) {
     bool same = a.size == b.size && a.count == b.count;
     for (int64_t i = 0; same && i < a.count; i++) {
@@ -168,7 +119,7 @@ ingot_status npy_read(source *in, array *out) {
         status = decode_scalars(&header);
     }
     if (status == INGOT_OK && header.fortran_order && stored->rank > 1 && array_count(stored) > 0) {
-        status = reorder(stored);
+        status = array_from_fortran_order(stored);
     }
     if (status == INGOT_OK) {
         status = take_values(in, stored, out);

@@ -9,13 +9,18 @@
 
 /* The header is not padded, so the data lies at every alignment in one test or another. */
 static const char *write_npy(int version, const char *header, const char *data, size_t bytes) {
-    char file[512] = "\x93NUMPY";
+    const size_t capacity = 512 + bytes;
+    char *file = calloc(capacity, 1);
+    assert_non_null(file);
+    snprintf(file, capacity, "\x93NUMPY");
     file[6] = (char)version;
     file[8] = (char)(strlen(header) + 1);
     size_t length = version == 1 ? 10 : 12;
-    length += (size_t)snprintf(file + length, sizeof file - length, "%s\n", header);
+    length += (size_t)snprintf(file + length, capacity - length, "%s\n", header);
     memcpy(file + length, data, bytes);
-    return scratch_write_bytes("array.npy", file, length + bytes);
+    const char *path = scratch_write_bytes("array.npy", file, length + bytes);
+    free(file);
+    return path;
 }
 
 static void each_type_is_read_in_each_version_and_byte_order(void **state) {
@@ -66,6 +71,40 @@ static void fortran_order_and_batches_come_out_by_rows(void **state) {
                         "");
 }
 
+/* Each element is its own index by rows, in `size` bytes with the least first. */
+static void check_fortran_matrix(int rows, int columns, int size) {
+    const int count = rows * columns;
+    unsigned char *data = calloc((size_t)count, (size_t)size);
+    assert_non_null(data);
+    for (int byte = 0; byte < count * size; byte++) {
+        const int at = byte / size;
+        const int index = (at % rows * columns) + (at / rows);
+        data[byte] = (unsigned char)((uint64_t)index >> (8 * (byte % size)));
+    }
+    char header[128];
+    snprintf(header, sizeof header, HEADER("'<u%d'", "True", "(%d, %d)"), size, rows, columns);
+    const char *path = write_npy(1, header, (const char *)data, (size_t)count * (size_t)size);
+    free(data);
+    const record element = record_of_scalars(INGOT_I32, 1);
+    array values;
+    assert_int_equal(array_read(path, &element, &values), INGOT_OK);
+    assert_int_equal(array_count(&values), count);
+    for (int index = 0; index < count; index++) {
+        assert_int_equal(((const int32_t *)values.data)[index], index);
+    }
+    array_free(&values);
+}
+
+static void fortran_matrices_of_several_tiles_come_out_by_rows(void **state) {
+    (void)state;
+    for (int size = 2; size <= 8; size *= 2) {
+        check_fortran_matrix(1, 1, size);
+        check_fortran_matrix(141, 141, size);
+        check_fortran_matrix(261, 19, size);
+        check_fortran_matrix(19, 261, size);
+    }
+}
+
 #define FIELDS "[('id', '|u1'), ('', '|V1'), ('at', [('xy', '>i2', (2,))])]"
 
 static void the_fields_of_a_structured_type_are_taken_in_order(void **state) {
@@ -113,6 +152,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_type_is_read_in_each_version_and_byte_order),
         cmocka_unit_test(fortran_order_and_batches_come_out_by_rows),
+        cmocka_unit_test(fortran_matrices_of_several_tiles_come_out_by_rows),
         cmocka_unit_test(the_fields_of_a_structured_type_are_taken_in_order),
         cmocka_unit_test(faults_are_refused_by_name),
         cmocka_unit_test(damaged_copies_do_no_harm),
