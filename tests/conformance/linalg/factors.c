@@ -135,7 +135,10 @@ static relation backward_claim(const cholesky_case *problem, const char *name, i
                       .by_norms = true};
 }
 
-/* LAPACK sums in another order for each triangle, and their errors differ by up to four times. */
+bool sums_from_zero(void) {
+    return test_device_is_cpu() || test_device_is_metal();
+}
+
 static double error_of_lapack(relation claim, ingot_type type, bool upper) {
     claim.name = "A = L L^T of LAPACK";
     dense factor = lapack_factor(claim.actual, type, upper);
@@ -153,8 +156,10 @@ static void judge_factor(const cholesky_trial *made, int64_t matrix, dense facto
     claim.in_full = made->problem.against_lapack && factor.rows <= LARGEST_CHECKED_IN_FULL;
     double error = check_relation(&claim);
     if (made->problem.against_lapack) {
-        double lapack_error = fmax(error_of_lapack(claim, made->problem.type, false),
-                                   error_of_lapack(claim, made->problem.type, true));
+        double of_lower = error_of_lapack(claim, made->problem.type, false);
+        double of_upper = error_of_lapack(claim, made->problem.type, true);
+        double lapack_error =
+            sums_from_zero() ? fmax(of_lower, of_upper) : fmin(of_lower, of_upper);
         print_message("%s, n = %" PRId64 " in %s: %.2f of LAPACK's backward error\n",
                       made->problem.family, factor.rows, ingot_type_name(made->problem.type),
                       error / lapack_error);

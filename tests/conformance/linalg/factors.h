@@ -42,6 +42,11 @@ cholesky_case random_cholesky(ingot_type type, int64_t n, random_state *random);
 
 void check_cholesky(cholesky_case problem);
 
+/* LAPACK's sums start from zero for the upper triangle and from the element for the lower, and
+ * either can err many times as much as the other. A device that chooses between the two starts is
+ * held to the smaller error, and one that does not to the larger. */
+bool sums_from_zero(void);
+
 /* The backward error that a factor or a triangular solve of order n may have, against the norms of
  * the row and the column that form an element. Rounding errors that are independent grow as the
  * root of n; the worst case, which grows as n, would hide a missing term. */

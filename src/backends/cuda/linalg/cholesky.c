@@ -8,6 +8,7 @@
 
 extern const embedded_file cuda_image_factor_panel;
 extern const embedded_file cuda_image_factor_resident;
+extern const embedded_file cuda_image_first_update;
 extern const embedded_file cuda_image_small_triangles;
 
 enum {
@@ -68,13 +69,15 @@ static ingot_status launch_panel(cuda_stream *stream, const cholesky_command *ch
     static const typed_kernel kernel = {&cuda_image_factor_panel, "factor_panel_f32",
                                         "factor_panel_f64"};
     ingot_matrix factor = panel_of(cholesky->factor, first, width);
-    factor_panel_parameters panel = {.schedule = panel_schedule(factor),
-                                     .source = tiled(panel_of(cholesky->a, first, width)),
-                                     .factor = tiled(factor),
-                                     .status = width == factor.rows ? cholesky->status : NULL,
-                                     .whole_factor = cholesky->factor,
-                                     .packed_bytes_per_matrix = packed_bytes(factor),
-                                     .in_halves = cholesky->precision != INGOT_PRECISION_IEEE};
+    factor_panel_parameters panel = {
+        .schedule = panel_schedule(factor),
+        .source = tiled(first == 0 ? panel_of(cholesky->a, 0, width) : factor),
+        .factor = tiled(factor),
+        .status = width == factor.rows ? cholesky->status : NULL,
+        .whole_factor = cholesky->factor,
+        .packed_bytes_per_matrix = packed_bytes(factor),
+        .in_halves = cholesky->precision != INGOT_PRECISION_IEEE,
+        .is_first = first == 0};
     chain_launch launch = {.kernel = kernel_for(kernel, factor.type),
                            .shared_bytes = factor.type == INGOT_F64 ? FACTOR_PANEL_SHARED_BYTES_F64
                                                                     : FACTOR_PANEL_SHARED_BYTES_F32,
@@ -112,27 +115,61 @@ static ingot_status factor_panel(cuda_stream *stream, const cholesky_command *ch
     return INGOT_OK;
 }
 
+/* Takes A's columns from `first` on to the factor's place, less the products of FIRST_COLUMNS. */
+static ingot_status subtract_first_columns(cuda_stream *stream, const cholesky_command *cholesky,
+                                           int64_t first) {
+    static const typed_kernel kernel = {&cuda_image_first_update, "first_update_f32",
+                                        "first_update_f64"};
+    ingot_matrix factor = cholesky->factor;
+    int64_t order = factor.rows - first;
+    first_update_parameters update = {.source = tiled(panel_of(cholesky->a, first, order)),
+                                      .first =
+                                          tiled(ingot_window(factor, first, 0, order, TILE_ORDER)),
+                                      .target = tiled(panel_of(factor, first, order))};
+    int64_t tiles = divide_up(order, TILE_ORDER);
+    cuda_launch_shape shape =
+        triangular_shape(stream, tiles * (tiles + 1) / 2 * factor.batch, TILE_THREADS);
+    shape.shared_bytes =
+        factor.type == INGOT_F64 ? FIRST_UPDATE_SHARED_BYTES_F64 : FIRST_UPDATE_SHARED_BYTES_F32;
+    return cuda_launch(stream, kernel_for(kernel, factor.type), shape, &update);
+}
+
+/* Subtracts the products of the columns from `first` to `middle` from the next `width`. Early ones
+ * tend to be the largest, and would swamp the rest in a sum that rounds every term. So such a sum
+ * starts afresh each time that the column's number has grown fourfold. */
+static ingot_status subtract_columns(cuda_stream *stream, const cholesky_command *cholesky,
+                                     int64_t first, int64_t middle, int64_t width) {
+    ingot_matrix factor = cholesky->factor;
+    bool restarts = factor.type == INGOT_F64 || cholesky->precision == INGOT_PRECISION_IEEE;
+    for (int64_t begin = max_i64(first, FIRST_COLUMNS(ingot_type_size(factor.type))), end = 0;
+         begin < middle; begin = end) {
+        end = restarts ? min_i64(4 * begin, middle) : middle;
+        product_command update = {
+            .alpha = -1,
+            .beta = 1,
+            .a = ingot_window(factor, middle, begin, factor.rows - middle, end - begin),
+            .b = ingot_transposed(ingot_window(factor, middle, begin, width, end - begin)),
+            .c = panel_of(factor, middle, width),
+            .lower_only = true,
+            .precision = cholesky->precision};
+        TRY(cuda_product(stream, &update));
+    }
+    return INGOT_OK;
+}
+
 /* Factors `width` columns from `first`, to which all earlier columns have been applied. */
 static ingot_status factor_columns(cuda_stream *stream, const cholesky_command *cholesky,
                                    int64_t first, int64_t width) {
     ingot_matrix factor = cholesky->factor;
     int64_t left = split_of(stream, panel_of(factor, first, width));
     if (left == 0) {
-        return factor_panel(stream, cholesky, first, width);
+        TRY(factor_panel(stream, cholesky, first, width));
+        return first == 0 && width < factor.rows ? subtract_first_columns(stream, cholesky, width)
+                                                 : INGOT_OK;
     }
     TRY(factor_columns(stream, cholesky, first, left));
-
-    int64_t middle = first + left;
-    product_command update = {
-        .alpha = -1,
-        .beta = 1,
-        .a = ingot_window(factor, middle, first, factor.rows - middle, left),
-        .b = ingot_transposed(ingot_window(factor, middle, first, width - left, left)),
-        .c = panel_of(factor, middle, width - left),
-        .lower_only = true,
-        .precision = cholesky->precision};
-    TRY(cuda_product(stream, &update));
-    return factor_columns(stream, cholesky, middle, width - left);
+    TRY(subtract_columns(stream, cholesky, first, first + left, width - left));
+    return factor_columns(stream, cholesky, first + left, width - left);
 }
 
 static int64_t resident_bytes(ingot_matrix factor) {
@@ -165,8 +202,7 @@ ingot_status cuda_cholesky(cuda_stream *stream, const cholesky_command *cholesky
         {&cuda_image_small_triangles, "factor_16_f32", "factor_16_f64"}};
     cholesky_command command = *cholesky;
     ingot_matrix factor = command.factor;
-    /* The kernels read full storage, and products update in place. */
-    if (command.storage != STORED_FULL || split_of(stream, factor) != 0) {
+    if (command.storage != STORED_FULL) {
         TRY(copy_tiles(stream, (copy_parameters){.scale = 1,
                                                  .source = tiled(command.a),
                                                  .target = tiled(factor),

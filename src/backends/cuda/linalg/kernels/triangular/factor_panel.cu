@@ -49,7 +49,7 @@ public:
             solve();
             if (j + 1 < tile_columns()) {
                 pack_tile(packed_row(i) + (j * PACKED_CHUNKS<T>), memory.stages[0],
-                          rows_of(memory.tile), panel.in_halves);
+                          rows_of(memory.tile), plain_columns());
                 publish(counter(i));
             }
             store_tile(tile(WHOLE), memory.tile);
@@ -80,6 +80,17 @@ private:
                (packed_tiles_before(row, tile_columns()) * PACKED_CHUNKS<T>);
     }
 
+    /* Whether that column of tiles is the factor's first. */
+    INLINE bool is_first(int column) const { return panel.is_first && column == 0; }
+
+    /* Of this tile. Halves would lose more of the factor's first products than is left of A. */
+    INLINE int plain_columns() const {
+        if (!panel.in_halves) {
+            return TILE_ORDER;
+        }
+        return is_first(j) ? PACKED_COLUMNS<T> : 0;
+    }
+
     /* Of the row's tiles left of the diagonal. Row 0, having none, counts the diagonal tiles. */
     INLINE int *counter(int row) const {
         return task.signals<int>(panel.schedule, int64_t{row} * COUNTER_BYTES);
@@ -92,13 +103,13 @@ private:
         return {task.signals<Packet<T>>(panel.schedule, offset)};
     }
 
+    using Ring = ChunkRing<T, STAGES<T>>;
+
     /* Calls add(stages, columns so far) on the first `tiles` of rows i and j, `Step` chunks at a
      * time. Copies run as far ahead as the stages and the finished tiles allow. */
     template <int Step, class Add>
-    INLINE void for_each_step(int tiles, Progress &progress, Add add) {
-        using Ring = ChunkRing<T, STAGES<T>>;
-        Ring ring(memory.stages, packed_row(Ring::row_of_thread() == 0 ? i : j));
-        int ready = 0;
+    INLINE void for_each_step(int tiles, Progress &progress, Ring &ring, Add add) {
+        int ready = progress.of(tiles) * PACKED_CHUNKS<T>;
 #pragma unroll 1
         for (int chunk = 0; chunk < tiles * PACKED_CHUNKS<T>; chunk += Step) {
             if (ring.started == chunk) {
@@ -114,16 +125,38 @@ private:
         }
     }
 
-    template <class Last> INLINE void subtract_plain(int tiles, Progress &progress, Last last) {
+    /* For the whole block, which has the factor's first `depth` columns of rows i and j. */
+    INLINE void subtract_first(Rows<T> own, Rows<T> other, int depth) {
+        const WarpRows<T> target(rows_of(memory.tile));
+        subtract_first_strips(WarpRows<T>(own).blocks, other.from(target.column(), 0), depth,
+                              target.blocks, target.column(),
+                              i == j ? target.first_row() : NOTHING_ASIDE);
+    }
+
+    /* The sums that follow pass over this chunk. */
+    INLINE void subtract_first_chunk(Ring &ring, int ready_tiles) {
+        ring.start_until(min(STAGES<T>, ready_tiles * PACKED_CHUNKS<T>));
+        finish_copy_groups(ring.started - 1);
+        __syncthreads();
+        subtract_first(rows_of(memory.stages[0][0].rows), rows_of(memory.stages[0][1].rows),
+                       PACKED_COLUMNS<T>);
+    }
+
+    template <class Last>
+    INLINE void subtract_plain(int tiles, Progress &progress, Ring &ring, Last last) {
         const WarpRows<T> target(rows_of(memory.tile));
         Sums<T, 2> sums;
-        for_each_step<1>(tiles, progress, [&](PackedChunk<T>(*stages)[2], int columns) {
+        for_each_step<1>(tiles, progress, ring, [&](PackedChunk<T>(*stages)[2], int columns) {
             if (columns == tiles * TILE_ORDER) {
                 last();
             }
+            if (panel.is_first && columns == PACKED_COLUMNS<T>) {
+                return;
+            }
             add_strips(sums, WarpRows<T>(rows_of(stages[0][0].rows)).blocks,
                        rows_of(stages[0][1].rows).from(target.column(), 0), PACKED_COLUMNS<T>);
-            if (columns % TERMS_PER_SUM == 0 || columns == tiles * TILE_ORDER) {
+            if (columns % TERMS_PER_SUM == 0 || columns == tiles * TILE_ORDER ||
+                (panel.is_first && columns == TILE_ORDER)) {
                 sums.retire(target.blocks, target.column());
             }
         });
@@ -131,13 +164,17 @@ private:
 
     /* Shared memory is what limits these sums, so a warp takes a quarter of the tile, the largest
      * share that its registers hold, and only every other chunk. */
-    template <class Last> INLINE void subtract_halves(int tiles, Progress &progress, Last last) {
+    template <class Last>
+    INLINE void subtract_halves(int tiles, Progress &progress, Ring &ring, Last last) {
         const int turn = uniform(warp_index()) % 2;
         const int column = WarpRows<T>::column() - (turn * STRIP);
         HalfSums<2, 2> sums;
-        for_each_step<2>(tiles, progress, [&](PackedChunk<T>(*stages)[2], int columns) {
+        for_each_step<2>(tiles, progress, ring, [&](PackedChunk<T>(*stages)[2], int columns) {
             if (columns == tiles * TILE_ORDER) {
                 last();
+            }
+            if (panel.is_first && columns == TILE_ORDER && turn == 0) {
+                return;
             }
             sums.add_chunk(WarpRows<T>(rows_of(stages[turn][0].rows)).blocks,
                            rows_of(stages[turn][1].rows).from(column, 0));
@@ -173,10 +210,14 @@ private:
         if (i == j) {
             set_diagonal_aside();
         }
+        Ring ring(memory.stages, packed_row(Ring::row_of_thread() == 0 ? i : j));
+        if (panel.is_first && tiles > 0) {
+            subtract_first_chunk(ring, progress.of(tiles));
+        }
         if (sizeof(T) == sizeof(double) || !panel.in_halves || tiles == 0) {
-            subtract_plain(tiles, progress, last);
+            subtract_plain(tiles, progress, ring, last);
         } else if constexpr (sizeof(T) == sizeof(float)) {
-            subtract_halves(tiles, progress, last);
+            subtract_halves(tiles, progress, ring, last);
         }
         __syncthreads();
     }
@@ -188,7 +229,7 @@ private:
         const Mail<T> inbox = mail(j, j);
         const Mail<T> outbox = i == j + 1 && i < tile_columns() ? mail(i, j) : Mail<T>{};
         const int row = thread_index() % TILE_ORDER;
-        sweep_strips(memory, rows_of(memory.tile), TILE_ORDER, WHOLE, [&](int warp, int strip) {
+        const auto lead = [&](int warp, int strip) {
             const int column = strip * STRIP;
             if (warp < WARPS) {
                 T values[STRIP];
@@ -204,7 +245,8 @@ private:
                     inbox.receive(strip + 1, row, column + STRIP, memory.triangle);
                 }
             }
-        });
+        };
+        sweep_strips(memory, rows_of(memory.tile), TILE_ORDER, WHOLE, is_first(j), lead);
     }
 
     /* Subtracts L(i, i - 1) L(i, i - 1)^T as its strips arrive. The two warps whose sums would lie
@@ -213,13 +255,22 @@ private:
         const Mail<T> inbox = mail(i, i - 1);
         const WarpRows<T> own(rows_of(memory.triangle));
         const bool fetches = uniform(warp_index()) / 2 == 1;
-        Sums<T, 2> sums;
-#pragma unroll 1
-        for (int strip = 0; strip < TILE_STRIPS; strip++) {
+        const auto receive = [&](int strip) {
             if (fetches) {
                 inbox.receive(strip, thread_index() % TILE_ORDER, 0, memory.triangle);
             }
             __syncthreads();
+        };
+        if (is_first(j - 1)) {
+            receive(0);
+            if (!fetches) {
+                subtract_first(rows_of(memory.triangle), rows_of(memory.triangle), STRIP);
+            }
+        }
+        Sums<T, 2> sums;
+#pragma unroll 1
+        for (int strip = is_first(j - 1) ? 1 : 0; strip < TILE_STRIPS; strip++) {
+            receive(strip);
             if (!fetches) {
                 sums.add_strip(own.blocks, rows_of(memory.triangle).from(own.column(), 0),
                                strip * STRIP);
@@ -234,7 +285,7 @@ private:
     INLINE void factor() {
         const Mail<T> outbox = i + 1 < tile_rows() ? mail(i, i) : Mail<T>{};
         const int order = tile_extent(panel.factor.matrix.rows, i);
-        sweep_strips(memory, rows_of(memory.triangle), order, LOWER, [&](int warp, int strip) {
+        const auto lead = [&](int warp, int strip) {
             const int column = strip * STRIP;
             const int first_below = column + (STRIP * (warp + 1));
             if (warp != 0 && first_below >= order) {
@@ -246,7 +297,7 @@ private:
             T values[STRIP];
             const T root = factor_rows<WARP_LANES>(values, [&](T(&loaded)[STRIP]) {
                 load_row(loaded, &memory.tile[row][column]);
-                return row < order
+                return in_block && row < order
                            ? Diagonal<T>{memory.tile[row][TILE_ORDER], -memory.tile[row][row]}
                            : Diagonal<T>{1};
             });
@@ -261,7 +312,8 @@ private:
             if (thread_index() < STRIP) {
                 memory.triangle[row][row] = root;
             }
-        });
+        };
+        sweep_strips(memory, rows_of(memory.triangle), order, LOWER, is_first(j), lead);
     }
 
     /* After the last tile. A bad pivot has left NaNs on the diagonal from itself to the end, so the

@@ -4,8 +4,8 @@
  * products over all earlier columns. The warp with the diagonal block factors its rows, and then
  * the others substitute. Only the lower blocks are kept, so that many matrices share a
  * multiprocessor and hide one another's chains of pivots and trips to memory. */
+#include "backends/cuda/linalg/kernels/triangular/first_strip.cuh"
 #include "backends/cuda/linalg/kernels/triangular/pivots.cuh"
-#include "backends/cuda/linalg/kernels/triangular/sums.cuh"
 
 namespace {
 
@@ -56,9 +56,7 @@ INLINE void cross_triangle(const ingot_matrix &view, int64_t matrix, Move move) 
 
 template <int Blocks, class T>
 INLINE void subtract_earlier(const Rows<T> (&own)[Blocks], int strip) {
-    Sums<T, Blocks> sums;
-    add_strips(sums, own, block_rows<T>(strip), strip * STRIP);
-    sums.retire(own, strip * STRIP);
+    subtract_first_strips(own, block_rows<T>(strip), strip * STRIP, own, strip * STRIP);
 }
 
 /* A lane's row of two blocks. Where there is only one, the upper lanes repeat it. */

@@ -49,10 +49,10 @@ INLINE float split_in_halves(float (&values)[STRIP]) {
 }
 
 /* A thread takes a strip of a row. The chunks pass through `shared`, so that L2 gets whole lines.
- */
+ * Those past `plain_columns` are split in halves. */
 template <class T>
 INLINE void pack_tile(PackedChunk<T> *chunks, PackedChunk<T> *shared, Rows<T> tile,
-                      bool in_halves) {
+                      int plain_columns) {
     constexpr int PACKETS = PACKED_CHUNKS<T> * PACKED_CHUNK_BYTES / 16;
     const int row = (lane_index() % STRIP) + (STRIP * (warp_index() / 2));
     const int column = STRIP * ((lane_index() / STRIP) + (2 * (warp_index() % 2)));
@@ -60,7 +60,7 @@ INLINE void pack_tile(PackedChunk<T> *chunks, PackedChunk<T> *shared, Rows<T> ti
     Packet<T> last = {};
     load_row(values, &tile[row][column]);
     if constexpr (sizeof(T) == sizeof(float)) {
-        if (in_halves) {
+        if (uniform(column / PACKED_COLUMNS<T>) * PACKED_COLUMNS<T> >= plain_columns) {
             last.at[0] = split_in_halves(values);
         }
     }

@@ -12,9 +12,9 @@
 #ifndef INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PANEL_CUH
 #define INGOT_BACKENDS_CUDA_LINALG_KERNELS_TRIANGULAR_PANEL_CUH
 
+#include "backends/cuda/linalg/kernels/triangular/first_strip.cuh"
 #include "backends/cuda/linalg/kernels/triangular/pivots.cuh"
 #include "backends/cuda/linalg/kernels/triangular/schedule.cuh"
-#include "backends/cuda/linalg/kernels/triangular/sums.cuh"
 #include "backends/cuda/linalg/kernels/triangular/tile.cuh"
 
 /* Plain sums start afresh after this many terms, so that their error grows no faster than a blocked
@@ -124,11 +124,42 @@ template <class T> struct WarpRows {
     INLINE static int column() { return warp_index() % TILE_STRIPS * STRIP; }
 };
 
+/* Subtracts from a block of rows all strips up to the one at `column`, which is handed over. */
+template <class T, class Memory>
+INLINE void update_next_strip(Memory &memory, Rows<T> solved, int row, int column, Part part,
+                              bool is_first) {
+    const int next = column + STRIP;
+    const Rows<T> own[1] = {solved.from(row, 0)};
+    const Rows<T> other = rows_of(memory.triangle).from(next, 0);
+    const Rows<T> target[1] = {rows_of(memory.tile).from(row, 0)};
+    if (is_first) {
+        if (column == 0) {
+            take_over<TILE_THREADS>();
+        }
+        subtract_first_strips(own, other, max(column, int{STRIP}), target, next,
+                              part == LOWER ? row : NOTHING_ASIDE);
+        if (column == 0) {
+            return;
+        }
+    }
+    Sums<T, 1> sums;
+    add_strips(sums, own, other, is_first ? 0 : column);
+    if (part == WHOLE) {
+        sums.add_late_strip(own, other, column, take_over<TILE_THREADS>);
+    } else {
+        take_over<TILE_THREADS>();
+        sums.add_strip(own, other, column);
+    }
+    sums.retire(target, next);
+}
+
 /* Finishes a part of the tile, strip by strip. The first four warps call lead(warp, strip), which
  * puts that strip in `solved` and calls hand_over(). The other four bring the next strip up to
- * date, a block of rows each, and have all but the last of its products done by then. */
+ * date, a block of rows each, and have all but the last of its products done by then. `is_first`
+ * says that the tile is in a factor's first column. */
 template <class T, class Memory, class Lead>
-INLINE void sweep_strips(Memory &memory, Rows<T> solved, int columns, Part part, Lead lead) {
+INLINE void sweep_strips(Memory &memory, Rows<T> solved, int columns, Part part, bool is_first,
+                         Lead lead) {
     const int warp = uniform(warp_index());
     const int row = (warp - TILE_STRIPS) * STRIP;
 #pragma unroll 1
@@ -137,17 +168,7 @@ INLINE void sweep_strips(Memory &memory, Rows<T> solved, int columns, Part part,
         if (warp < TILE_STRIPS) {
             lead(warp, column / STRIP);
         } else if (next < columns && row - next >= part) {
-            const Rows<T> own[1] = {solved.from(row, 0)};
-            const Rows<T> other = rows_of(memory.triangle).from(next, 0);
-            Sums<T, 1> sums;
-            add_strips(sums, own, other, column);
-            if (part == WHOLE) {
-                sums.add_late_strip(own, other, column, take_over<TILE_THREADS>);
-            } else {
-                take_over<TILE_THREADS>();
-                sums.add_strip(own, other, column);
-            }
-            sums.retire({rows_of(memory.tile).from(row, 0)}, next);
+            update_next_strip(memory, solved, row, column, part, is_first);
         } else {
             take_over<TILE_THREADS>();
         }

@@ -17,6 +17,8 @@ enum {
     SOLVE_PANEL_SHARED_BYTES_F64 = 87040,
     FACTOR_PANEL_SHARED_BYTES_F32 = 91136,
     FACTOR_PANEL_SHARED_BYTES_F64 = 89088,
+    FIRST_UPDATE_SHARED_BYTES_F32 = 52224,
+    FIRST_UPDATE_SHARED_BYTES_F64 = 101376,
     /* A packed chunk holds this much of each of a tile's rows. */
     PACKED_ROW_BYTES = 128,
     PACKED_CHUNK_BYTES = TILE_ORDER * (PACKED_ROW_BYTES + 16),
@@ -73,7 +75,18 @@ typedef struct factor_panel_parameters {
     char *packed;
     int64_t packed_bytes_per_matrix;
     bool in_halves; /* f32 tiles are packed for the tensor cores */
+    bool is_first;  /* the panel starts the factor */
 } factor_panel_parameters;
+
+/* The columns of a factor whose products no matrix product sums. */
+#define FIRST_COLUMNS(element_bytes) ((element_bytes) == 4 ? 32 : 64)
+
+/* target = source - first first^T, in the lower triangle and over FIRST_COLUMNS. */
+typedef struct first_update_parameters {
+    tiled_view source;
+    tiled_view first; /* the factor's first column of tiles, from the target's first row down */
+    tiled_view target;
+} first_update_parameters;
 
 /* The packed tiles of the rows before `row`, in a panel that is `columns` tiles wide. */
 #ifdef __CUDACC__
@@ -102,7 +115,6 @@ typedef struct solve_parameters {
     chain_schedule schedule;
     triangular_system system;
     bool split_products; /* f32 sums may use the tensor cores */
-
 } solve_parameters;
 
 /* target = scale source. */

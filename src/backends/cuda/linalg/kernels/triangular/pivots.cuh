@@ -35,11 +35,21 @@ template <class T> INLINE Root<T> root_of(T pivot) {
     return {root, fma(fma(-root, reciprocal, T(1)), reciprocal, reciprocal)};
 }
 
-/* A pivot is a diagonal element less the squares of the factor's row. They are summed apart and
- * subtracted once, since the element is often far larger and would round each term. */
+/* A pivot is a diagonal element less the squares of the factor's row. They are summed apart,
+ * since the element is often far larger and would round each term. */
 template <class T> struct Diagonal {
     T element;
     T squares = 0;
+
+    /* Where a strip's first square is most of the element, it is that which would round the rest.
+     */
+    INLINE void add_square(T value, bool is_first) {
+        squares = fma(value, value, squares);
+        if (is_first && 2 * squares > element) {
+            element -= squares;
+            squares = 0;
+        }
+    }
 };
 
 /* The time is that of the chain from pivot to pivot. To keep shuffles out of it, every lane forms
@@ -62,7 +72,7 @@ INLINE T factor_quickly(T (&row)[Columns], Diagonal<T> diagonal) {
             const T multiplier = below * root.reciprocal;
             pivot = element - fma(multiplier, multiplier, squares);
             row[column + 1] = fma(-solved, multiplier, row[column + 1]);
-            diagonal.squares = fma(solved, solved, diagonal.squares);
+            diagonal.add_square(solved, column == 0);
         }
         if (column + 2 < Columns) {
             T *const shared = &columns[warp_index()][column % 2][lane_index() - lane];
@@ -94,7 +104,7 @@ INLINE T factor_carefully(T (&row)[Columns], Diagonal<T> diagonal) {
         const T root = pivot > 0 ? sqrt(pivot) : not_a_number<T>();
         const T reciprocal = 1 / root;
         const T solved = row[0] * reciprocal;
-        diagonal.squares = fma(solved, solved, diagonal.squares);
+        diagonal.add_square(solved, column == 0);
 #pragma unroll
         for (int ahead = 1; ahead < Columns; ahead++) {
             const T other = __shfl_sync(ALL_LANES, solved, column + ahead, Lanes);

@@ -128,7 +128,7 @@ template <class T, class Meanwhile>
 INLINE void solve_tile(PanelMemory<T> &memory, int columns, bool inverted, Mail<T> outbox,
                        Meanwhile meanwhile) {
     constexpr int WARPS = TILE_ORDER / WARP_LANES;
-    sweep_strips(memory, rows_of(memory.tile), columns, WHOLE, [&](int warp, int strip) {
+    sweep_strips(memory, rows_of(memory.tile), columns, WHOLE, false, [&](int warp, int strip) {
         const int column = strip * STRIP;
         if (warp >= WARPS) {
             hand_over<TILE_THREADS>();

@@ -82,18 +82,18 @@ public:
         });
     }
 
-private:
-    /* Neighbouring lanes share a row or a column, which halves the cost of their loads. */
-    INLINE static Place place(int half, int element) {
-        const int lane = lane_index();
-        return {((lane / 2) % 8) + (8 * half), (lane % 2) + (2 * (lane / 16)) + (4 * element)};
-    }
-
     template <class Visit> INLINE void for_each_sum(Visit visit) {
 #pragma unroll
         for (int index = 0; index < Blocks * 8; index++) {
             visit(index / 8, place(index / 4 % 2, index % 4), sums[index / 4][index % 4]);
         }
+    }
+
+private:
+    /* Neighbouring lanes share a row or a column, which halves the cost of their loads. */
+    INLINE static Place place(int half, int element) {
+        const int lane = lane_index();
+        return {((lane / 2) % 8) + (8 * half), (lane % 2) + (2 * (lane / 16)) + (4 * element)};
     }
 
     /* Four columns of the lane's rows of B. */
@@ -154,6 +154,14 @@ public:
 
     INLINE void retire(const Rows<double> (&target)[Blocks], int column) {
         retire_fragments(sums, target, column);
+    }
+
+    template <class Visit> INLINE void for_each_sum(Visit visit) {
+#pragma unroll
+        for (int index = 0; index < Blocks * 8; index++) {
+            visit(index / 8, place_in_fragment(index / 4 % 2, index % 4),
+                  sums[index / 4][index % 4]);
+        }
     }
 
 private:
