@@ -54,7 +54,7 @@ static void gemm_with_many_tiles(void **state) {
     check_shapes(GEMM, shapes, COUNT(shapes));
 }
 
-/* On aligned lines a GPU pairs narrow tiles side by side, or makes a thin rim on its own. */
+/* On aligned lines a GPU gathers small tiles in clusters, or makes a thin rim on its own. */
 static void gemm_with_few_tiles_or_a_rim(void **state) {
     (void)state;
     static const ingot_type types[] = {INGOT_F16, INGOT_BF16, INGOT_F32, INGOT_F32};
@@ -78,6 +78,46 @@ static void gemm_with_few_tiles_or_a_rim(void **state) {
     assert_trials_passed();
 }
 
+/* Too large to be worth copying, so a GPU shifts it on its way to the tensor cores. */
+static void gemm_with_a_wide_b_that_starts_anywhere(void **state) {
+    (void)state;
+    const shape shapes[] = {{256, by_device(301, 33001), 400, 1},
+                            {200, by_device(130, 8190), 1001, 2},
+                            {120, by_device(257, 16003), 1283, 1},
+                            {250, by_device(140, 4001), by_device(300, 6001), 1}};
+    random_state random = {6};
+    for (int64_t index = 0; index < 2 * COUNT(shapes); index++) {
+        shape size = shapes[index / 2];
+        product_case problem =
+            plain_product(GEMM, index % 3 ? INGOT_F16 : INGOT_BF16, size.m, size.n, size.k);
+        problem.batch = size.batch;
+        problem.family = &integer_family;
+        problem = vary_product(problem, &random);
+        problem.a = random_bits(&random) % 2 ? PADDED_ROWS : PADDED_COLUMNS;
+        problem.b = index % 2 ? ODD_ROWS : ODD_COLUMNS;
+        problem.c = index < 4 ? ODD_ROWS : PADDED_ROWS;
+        check_product(problem);
+    }
+    assert_trials_passed();
+}
+
+static void syrk_with_few_tiles(void **state) {
+    (void)state;
+    random_state random = {7};
+    for (int index = 0; index < 4; index++) {
+        int64_t order = index < 2 ? by_device(130, 497) : by_device(140, 1008);
+        product_case problem = plain_product(index % 2 ? SYRK_UPPER : SYRK_LOWER, INGOT_F32, order,
+                                             order, index < 2 ? 2339 : 522);
+        problem.family = &integer_family;
+        problem = vary_product(problem, &random);
+        problem.precision = index < 2 ? INGOT_PRECISION_DEFAULT : INGOT_PRECISION_TF32;
+        problem.a = PADDED_ROWS;
+        problem.c = PADDED_ROWS;
+        check_product(problem);
+    }
+    assert_trials_passed();
+}
+
 static void gemm_in_batches(void **state) {
     (void)state;
     const shape shapes[] = {
@@ -87,8 +127,12 @@ static void gemm_in_batches(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gemv_tall_wide_and_square), cmocka_unit_test(gemm_with_a_long_sum),
-        cmocka_unit_test(gemm_with_many_tiles),      cmocka_unit_test(gemm_with_few_tiles_or_a_rim),
+        cmocka_unit_test(gemv_tall_wide_and_square),
+        cmocka_unit_test(gemm_with_a_long_sum),
+        cmocka_unit_test(gemm_with_many_tiles),
+        cmocka_unit_test(gemm_with_few_tiles_or_a_rim),
+        cmocka_unit_test(gemm_with_a_wide_b_that_starts_anywhere),
+        cmocka_unit_test(syrk_with_few_tiles),
         cmocka_unit_test(gemm_in_batches),
     };
     return RUN_ON_DEVICE(tests);

@@ -3,8 +3,12 @@
 #include "base/integer.h"
 #include "base/status.h"
 
+#include <stdio.h>
+
 extern const embedded_file cuda_image_product_tensor_sm90;
 extern const embedded_file cuda_image_product_f64_sm90;
+
+enum { NAME_BYTES = 40 };
 
 /* A batch of matrices whose rows are contiguous, and how many rows the copy engine moves at once.
  * It always moves STEP_BYTES of each. */
@@ -35,7 +39,7 @@ static ingot_status encode(mapped_matrices matrices, tensor_map *map) {
 
 /* The copy engine rounds to tf32, where the tensor cores would truncate. */
 static ingot_status map_operand(const product_problem *problem, const tensor_operand *operand,
-                                int64_t lines, int64_t depth_bytes, tensor_map *map) {
+                                int sharers, int64_t lines, int64_t depth_bytes, tensor_map *map) {
     static const CUtensorMapDataType types[] = {
         CU_TENSOR_MAP_DATA_TYPE_UINT16, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
         CU_TENSOR_MAP_DATA_TYPE_UINT16, CU_TENSOR_MAP_DATA_TYPE_FLOAT64};
@@ -51,6 +55,7 @@ static ingot_status map_operand(const product_problem *problem, const tensor_ope
                                 .batch_pitch = operand->batch_pitch,
                                 .box_rows = operand->by_depth ? STEP_BYTES / (int)element_bytes
                                                               : BOX_LINES};
+    matrices.box_rows /= sharers;
     return encode(matrices, map);
 }
 
@@ -97,39 +102,54 @@ static staircase staircase_of(const product_output *output, tensor_tiling tiling
                        .of_columns = of_columns};
 }
 
-#define NAMES(method)                                                                \
-    {"multiply_" method "_64", "multiply_" method "_128", "multiply_" method "_192", \
-     "multiply_" method "_256"}
+/* Larger clusters than pairs leave some multiprocessors of each group without a block. */
+static int64_t resident_clusters(const cuda_hardware *hardware, int blocks) {
+    return blocks <= 2 ? hardware->multiprocessors / blocks
+                       : max_i64((int64_t)(hardware->multiprocessors * CLUSTER_REACH) / blocks, 1);
+}
+
+static void name_kernel(char name[NAME_BYTES], const product_problem *problem,
+                        tensor_tiling tiling) {
+    static const char *const methods[] = {"half", "tf32", "split", "f64"};
+    snprintf(name, NAME_BYTES, "multiply_%s_%dx%d_%s", methods[method_of(problem)], tiling.rows,
+             tiling.columns, tiling.shifts_b ? "shifted" : "engine");
+}
 
 ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *problem,
                               tensor_tiling tiling, const tensor_parameters *product) {
-    static const char *const names[][4] = {NAMES("half"), NAMES("tf32"), NAMES("split"),
-                                           NAMES("f64")};
     const product_output *output = &product->output;
     int64_t matrices = problem->batch * product->grid.parts;
     hopper_parameters parameters = {.product = *product,
                                     .stairs = staircase_of(output, tiling),
-                                    .cluster = tiling.cluster,
-                                    .abreast = tiling.abreast,
+                                    .cluster = cluster_blocks(tiling),
+                                    .down_log2 = __builtin_ctz((unsigned)tiling.down),
+                                    .across_log2 = __builtin_ctz((unsigned)tiling.across),
+                                    .first_column_of_blocks = ((1 << cluster_blocks(tiling)) - 1) /
+                                                              ((1 << tiling.across) - 1),
                                     .mapped_columns = mapped_columns(output)};
     for (int tread = 0; tread < parameters.stairs.treads; tread++) {
         parameters.tiles_per_matrix += (uint32_t)tread_length(&parameters.stairs, tread);
     }
     int64_t tiles = matrices * parameters.tiles_per_matrix;
     parameters.product.grid.tiles = (uint32_t)tiles;
-    TRY(map_operand(problem, &product->a, output->rows, product->depth_bytes, &parameters.a_map));
-    TRY(map_operand(problem, &product->b, output->columns, product->depth_bytes,
-                    &parameters.b_map));
+    TRY(map_operand(problem, &product->a, tiling.across, output->rows, product->depth_bytes,
+                    &parameters.a_map));
+    if (!tiling.shifts_b) {
+        TRY(map_operand(problem, &product->b, tiling.down, output->columns, product->depth_bytes,
+                        &parameters.b_map));
+    }
     if (parameters.mapped_columns > 0) {
         TRY(map_output(output, matrices, &parameters.c_map));
     }
-    int64_t clusters = min_i64(tiles, stream->hardware->multiprocessors / tiling.cluster);
+    int64_t clusters = min_i64(tiles, resident_clusters(stream->hardware, parameters.cluster));
+    char name[NAME_BYTES];
+    name_kernel(name, problem, tiling);
     cuda_builtin kernel = {problem->type == INGOT_F64 ? &cuda_image_product_f64_sm90
                                                       : &cuda_image_product_tensor_sm90,
-                           names[method_of(problem)][(tiling.columns / BOX_LINES) - 1]};
-    cuda_launch_shape shape = {.blocks = {clusters * tiling.cluster},
+                           name};
+    cuda_launch_shape shape = {.blocks = {clusters * parameters.cluster},
                                .threads = {HOPPER_THREADS},
-                               .cluster = {tiling.cluster},
+                               .cluster = {parameters.cluster},
                                .shared_bytes = HOPPER_SHARED_BYTES};
     return launch_early(stream, kernel, shape, &parameters);
 }

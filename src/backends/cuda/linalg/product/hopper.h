@@ -4,19 +4,25 @@
 
 #include "backends/cuda/linalg/product/pack.h"
 
-/* `cluster` blocks, abreast or one above the other, each make TENSOR_TILE_ROWS x `columns` sums. */
+/* A cluster of `down` x `across` blocks, each of which makes `rows` x `columns` sums. */
 typedef struct tensor_tiling {
+    int rows;
     int columns;
-    int cluster;
-    bool abreast;
+    int down;
+    int across;
+    bool shifts_b; /* the blocks' threads load B, so its rows may start anywhere */
 } tensor_tiling;
 
+static inline int cluster_blocks(tensor_tiling tiling) {
+    return tiling.down * tiling.across;
+}
+
 static inline int cluster_rows(tensor_tiling tiling) {
-    return TENSOR_TILE_ROWS * (tiling.abreast ? 1 : tiling.cluster);
+    return tiling.rows * tiling.down;
 }
 
 static inline int cluster_columns(tensor_tiling tiling) {
-    return tiling.columns * (tiling.abreast ? tiling.cluster : 1);
+    return tiling.columns * tiling.across;
 }
 
 ingot_status launch_on_hopper(cuda_stream *stream, const product_problem *problem,

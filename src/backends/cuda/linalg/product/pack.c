@@ -39,7 +39,7 @@ static int64_t reserve(packing *layout, int64_t bytes) {
     return offset;
 }
 
-packing packing_for(const cuda_hardware *hardware, const product_problem *problem) {
+packing packing_for(const cuda_hardware *hardware, const product_problem *problem, bool shifts_b) {
     bool split = method_of(problem) == METHOD_SPLIT;
     const product_operand *sources[] = {&problem->a, &problem->b};
     int64_t lines[] = {problem->output.rows, problem->output.columns};
@@ -51,7 +51,8 @@ packing packing_for(const cuda_hardware *hardware, const product_problem *proble
                                ingot_type_size(problem->type)};
     for (int side = 0; side < 2; side++) {
         operand_packing *operand = &layout.operands[side];
-        operand->in_place = is_usable_in_place(hardware, problem, sources[side]);
+        operand->in_place =
+            (side == 1 && shifts_b) || is_usable_in_place(hardware, problem, sources[side]);
         operand->lines = operand->in_place ? 0 : lines[side];
         int64_t matrices = matrices_of(problem, sources[side]);
         int64_t summaries = split ? matrices * round_up(operand->lines, BOX_LINES) : 0;
@@ -74,7 +75,7 @@ int64_t marks_bytes(const product_problem *problem, int64_t parts) {
 
 static tensor_operand operand_in_place(const product_operand *source, ingot_type type) {
     int64_t size = ingot_type_size(type);
-    bool by_depth = !is_wide_along(source, type);
+    bool by_depth = source->depth_stride != 1;
     return (tensor_operand){.data = source->data,
                             .pitch = size * (by_depth ? source->depth_stride : source->line_stride),
                             .batch_pitch = size * source->batch_stride,
@@ -126,9 +127,9 @@ static ingot_status launch_pack(cuda_stream *stream, const product_problem *prob
     return launch_early(stream, kernel, shape, pack);
 }
 
-ingot_status pack_operands(cuda_stream *stream, const product_problem *problem, int64_t parts,
-                           char *workspace, tensor_parameters *product) {
-    packing layout = packing_for(stream->hardware, problem);
+ingot_status pack_operands(cuda_stream *stream, const product_problem *problem,
+                           const packing *layout, int64_t parts, char *workspace,
+                           tensor_parameters *product) {
     const product_operand *sources[] = {&problem->a, &problem->b};
     tensor_operand *results[] = {&product->a, &product->b};
     pack_parameters pack = {.depth = problem->depth,
@@ -137,20 +138,20 @@ ingot_status pack_operands(cuda_stream *stream, const product_problem *problem, 
                             .probed_lines = {problem->output.rows, problem->output.columns},
                             .batch = problem->batch};
     for (int side = 0; side < 2; side++) {
-        pack.jobs[side] = job_for(problem, sources[side], &layout, side, workspace);
-        *results[side] = layout.operands[side].in_place
+        pack.jobs[side] = job_for(problem, sources[side], layout, side, workspace);
+        *results[side] = layout->operands[side].in_place
                              ? operand_in_place(sources[side], problem->type)
                              : packed_operand(&pack.jobs[share_lines(problem) ? 0 : side]);
     }
     product->depth_bytes = problem->depth * ingot_type_size(problem->type);
     if (method_of(problem) == METHOD_SPLIT) {
-        product->depth_bytes = layout.pitch;
+        product->depth_bytes = layout->pitch;
     }
     if (pack.mark_words > 0) {
-        pack.marks = (uint32_t *)(workspace + layout.marks_offset);
+        pack.marks = (uint32_t *)(workspace + layout->marks_offset);
         /* Elsewhere the repair is too slow to be given more than it must do. */
         pack.verdicts =
-            stream->hardware->hopper ? (uint8_t *)workspace + layout.verdicts_offset : NULL;
+            stream->hardware->hopper ? (uint8_t *)workspace + layout->verdicts_offset : NULL;
         product->marks = pack.marks;
         product->mark_words = pack.mark_words;
         product->verdicts = pack.verdicts;

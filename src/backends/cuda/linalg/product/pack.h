@@ -26,13 +26,15 @@ typedef struct packing {
     int64_t bytes;
 } packing;
 
-packing packing_for(const cuda_hardware *hardware, const product_problem *problem);
+/* With `shifts_b`, B is used where it is, wherever its rows start. */
+packing packing_for(const cuda_hardware *hardware, const product_problem *problem, bool shifts_b);
 
 /* What the guard's marks add to a packing's bytes. */
 int64_t marks_bytes(const product_problem *problem, int64_t parts);
 
 /* Packs what needs it, and fills in the operands, their depth and the marks of `product`. */
-ingot_status pack_operands(cuda_stream *stream, const product_problem *problem, int64_t parts,
-                           char *workspace, tensor_parameters *product);
+ingot_status pack_operands(cuda_stream *stream, const product_problem *problem,
+                           const packing *layout, int64_t parts, char *workspace,
+                           tensor_parameters *product);
 
 #endif

@@ -8,8 +8,13 @@
 enum {
     WORKSPACE_ALIGNMENT = 256,
     /* All but the direct kernels count the depth in 32 bits. */
-    DEEPEST = 1 << 29
+    DEEPEST = 1 << 29,
+    /* A cluster runs within a group of this many multiprocessors. */
+    GROUP_MULTIPROCESSORS = 16
 };
+
+/* The share of the multiprocessors that are in whole groups. */
+static const double CLUSTER_REACH = 0.91;
 
 typedef struct product_plan product_plan;
 

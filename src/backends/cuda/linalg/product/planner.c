@@ -6,22 +6,20 @@
 
 typedef struct launch_cost {
     double launch;
-    double memory_share;  /* of the bus's rate */
-    double slices;        /* to add them up at all */
-    double slice_work;    /* and for each tile, as a multiple of storing it */
-    double cluster_reach; /* the share of the multiprocessors that are in whole groups */
-    double imbalance;     /* how much of an uneven last round the memory's speed does not hide */
-    double spill;         /* further passes over what a stream cannot leave in the cache */
+    double memory_share; /* of the bus's rate */
+    double cache_rate;   /* bytes a nanosecond, for each multiprocessor */
+    double slices;       /* to add them up at all */
+    double slice_work;   /* and for each tile, as a multiple of storing it */
+    double imbalance;    /* how much of an uneven last round the memory's speed does not hide */
+    double spill;        /* further passes over what a stream cannot leave in the cache */
 } launch_cost;
 
 enum {
-    SLOWEST_BUS_RATE = 100, /* bytes a nanosecond */
-    /* A cluster runs within a group of this many multiprocessors. */
-    GROUP_MULTIPROCESSORS = 16
+    SLOWEST_BUS_RATE = 100 /* bytes a nanosecond */
 };
 
-static const launch_cost common_cost = {1370, 0.859, 892, 0.695, 0.91, 0.151, 0.603};
-static const stream_cost combine_cost = {2420, 1.63};
+static const launch_cost common_cost = {1370, 0.859, 64, 892, 0.695, 0.151, 0.603};
+static const stream_cost combine_cost = {2980, 1.32};
 
 static double memory_nanoseconds(const cuda_hardware *hardware, double bytes) {
     /* Two transfers a cycle. A GPU that shares the host's memory may report nothing. */
@@ -29,10 +27,14 @@ static double memory_nanoseconds(const cuda_hardware *hardware, double bytes) {
     return bytes / (common_cost.memory_share * fmax(bus_rate, SLOWEST_BUS_RATE));
 }
 
+static double fourth_power(double value) {
+    return (value * value) * (value * value);
+}
+
 /* Limits on one piece of work overlap, but never perfectly. */
-static double overlapped(double first, double second, double third) {
-    return sqrt(sqrt((first * first * first * first) + (second * second * second * second) +
-                     (third * third * third * third)));
+static double overlapped(double first, double second, double third, double fourth) {
+    return sqrt(sqrt(fourth_power(first) + fourth_power(second) + fourth_power(third) +
+                     fourth_power(fourth)));
 }
 
 /* The area of a rectangle that lies beyond a diagonal, `reach` from its corner. */
@@ -64,12 +66,12 @@ static double traffic_bytes(const product_problem *problem) {
 }
 
 /* The blocks of the busiest multiprocessor. */
-static double busiest_share(const cuda_hardware *hardware, double blocks, int slices) {
-    if (slices <= 2) {
+static double busiest_share(const cuda_hardware *hardware, double blocks, int cluster) {
+    if (cluster <= 2) {
         return ceil(blocks / hardware->multiprocessors);
     }
-    double groups = hardware->multiprocessors * common_cost.cluster_reach / GROUP_MULTIPROCESSORS;
-    return ceil(ceil(blocks / slices / groups) * slices / GROUP_MULTIPROCESSORS);
+    double groups = hardware->multiprocessors * CLUSTER_REACH / GROUP_MULTIPROCESSORS;
+    return ceil(ceil(blocks / cluster / groups) * cluster / GROUP_MULTIPROCESSORS);
 }
 
 static double tiles_nanoseconds(const planner *choice, const product_plan *plan,
@@ -77,7 +79,8 @@ static double tiles_nanoseconds(const planner *choice, const product_plan *plan,
     const tile_cost *cost = launch->cost;
     double blocks = (double)(launch->tiles * plan->parts * plan->slices);
     double even_share = blocks / choice->hardware->multiprocessors;
-    double share = busiest_share(choice->hardware, blocks, plan->slices);
+    double share = busiest_share(choice->hardware, blocks,
+                                 launch->cluster > 1 ? launch->cluster : plan->slices);
     double steps = (double)plan->slice_depth / (double)launch->step;
     double together = fmax(launch->steps_together, 1);
     double awaited = ceil(steps / together) * together;
@@ -92,8 +95,10 @@ static double tiles_nanoseconds(const planner *choice, const product_plan *plan,
         (cost->tile_latency + loose_store + (awaited * (cost->step_latency + loose_step)));
     double waste = launch->waste + (common_cost.imbalance * (1 - (even_share / share)));
     double memory = memory_nanoseconds(choice->hardware, choice->traffic_bytes * (1 + waste));
+    double cache =
+        launch->cache_bytes / (common_cost.cache_rate * choice->hardware->multiprocessors);
     return common_cost.launch + (plan->slices > 1 ? common_cost.slices : 0) +
-           overlapped(work, latency, memory);
+           overlapped(work, latency, memory, cache);
 }
 
 double stream_nanoseconds(const cuda_hardware *hardware, const stream_cost *cost, int64_t bytes) {
@@ -111,14 +116,21 @@ planner planner_for(const cuda_hardware *hardware, const product_problem *proble
                      .traffic_bytes = traffic_bytes(problem)};
 }
 
+static int64_t partial_bytes(const planner *choice, int64_t parts) {
+    return parts > 1 ? round_up(parts * choice->part_bytes, WORKSPACE_ALIGNMENT) : 0;
+}
+
+static double combining_nanoseconds(const planner *choice, int64_t parts) {
+    return parts > 1
+               ? stream_nanoseconds(choice->hardware, &combine_cost, partial_bytes(choice, parts))
+               : 0;
+}
+
 void offer_launch(planner *choice, product_plan plan, const tile_launch *launch) {
-    plan.nanoseconds += tiles_nanoseconds(choice, &plan, launch);
-    plan.workspace_bytes += plan.parts * launch->part_workspace;
-    if (plan.parts > 1) {
-        int64_t bytes = round_up(plan.parts * choice->part_bytes, WORKSPACE_ALIGNMENT);
-        plan.workspace_bytes += bytes;
-        plan.nanoseconds += stream_nanoseconds(choice->hardware, &combine_cost, bytes);
-    }
+    plan.nanoseconds +=
+        tiles_nanoseconds(choice, &plan, launch) + combining_nanoseconds(choice, plan.parts);
+    plan.workspace_bytes +=
+        (plan.parts * launch->part_workspace) + partial_bytes(choice, plan.parts);
     if (plan.workspace_bytes <= choice->workspace_limit &&
         (!choice->best.run || plan.nanoseconds < choice->best.nanoseconds)) {
         choice->best = plan;
@@ -137,6 +149,15 @@ static int64_t more_cuts(const planner *choice, const tile_launch *launch, int64
     return next * blocks <= 3 * room ? next : 0;
 }
 
+/* Whether a plan would lose even if it had a single step, and `extra` for its cuts. Choosing must
+ * not take longer than a small product does. */
+static bool is_hopeless(const planner *choice, const product_plan *plan, const tile_launch *launch,
+                        double extra) {
+    double least = plan->nanoseconds + common_cost.launch + launch->cost->tile_latency +
+                   launch->cost->step_latency + extra;
+    return choice->best.run && least >= choice->best.nanoseconds;
+}
+
 void offer_in_parts(planner *choice, product_plan plan, const tile_launch *launch) {
     int64_t steps = plan.part_depth / launch->step;
     for (int64_t parts = 1; parts > 0 && parts <= steps;
@@ -145,6 +166,9 @@ void offer_in_parts(planner *choice, product_plan plan, const tile_launch *launc
         plan.parts = divide_up(steps, part_steps);
         plan.part_depth = part_steps * launch->step;
         plan.slice_depth = plan.part_depth;
+        if (is_hopeless(choice, &plan, launch, combining_nanoseconds(choice, plan.parts))) {
+            return;
+        }
         offer_launch(choice, plan, launch);
     }
 }
@@ -155,6 +179,9 @@ void offer_in_slices(planner *choice, product_plan plan, const tile_launch *laun
     int64_t blocks = launch->tiles * plan.parts;
     for (int64_t slices = more_cuts(choice, launch, 1, blocks); slices > 0 && slices <= most;
          slices = more_cuts(choice, launch, slices, blocks)) {
+        if (is_hopeless(choice, &plan, launch, common_cost.slices)) {
+            return;
+        }
         int64_t slice_steps = divide_up(steps, slices);
         plan.slices = (int)divide_up(steps, slice_steps);
         plan.slice_depth = slice_steps * launch->step;

@@ -32,10 +32,12 @@ typedef struct tile_cost {
 typedef struct tile_launch {
     const tile_cost *cost;
     int64_t tiles; /* of one slice of one part */
+    int cluster;   /* the blocks of one, if they make different tiles */
     int64_t step;
     int steps_together;     /* whose loads are in flight at once, if several */
     int resident;           /* tiles that a multiprocessor works on at once */
     double loose_share;     /* of each step's elements */
+    double cache_bytes;     /* that all tiles read from L2, if that can limit them */
     int64_t part_workspace; /* that each part needs, besides its sums */
     double waste;           /* of the memory's bandwidth, for each byte that is used */
 } tile_launch;

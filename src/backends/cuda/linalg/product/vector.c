@@ -24,7 +24,7 @@ typedef struct vector_cost {
 } vector_cost;
 
 /* Down and across, by reader. */
-static const vector_cost vector_costs[2][3] = {{{{134, 37, 153, 1060, 100, 167}, 113, 23.5},
+static const vector_cost vector_costs[2][3] = {{{{65.1, 3.55, 248, 703, 100, 2150}, 271, 22.7},
                                                 {{99, 399, 106, 794, 44.1, 201}, 3.92, 19.1},
                                                 {{143, 158, 130, 1450, 55.3, 183}, 72.5, 25.8}},
                                                {{{67.7, 599, 121, 1170, 100, 45.4}, 3.63, 10.1},

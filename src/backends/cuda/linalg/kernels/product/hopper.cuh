@@ -5,6 +5,18 @@
 
 #include "strip.cuh"
 
+// True in one lane of the warp. The compiler knows that, and issues what it guards just once.
+DEVICE bool is_elected() {
+    uint32_t elected = 0;
+    asm volatile("{\n"
+                 ".reg .pred elected;\n"
+                 "elect.sync _|elected, 0xffffffff;\n"
+                 "selp.u32 %0, 1, 0, elected;\n"
+                 "}"
+                 : "=r"(elected));
+    return elected != 0;
+}
+
 // Barriers
 
 DEVICE void barrier_create(uint32_t barrier, int arrivals) {
@@ -34,6 +46,10 @@ DEVICE void barrier_arrive(uint32_t barrier, int rank) {
                  "}" ::"r"(barrier),
                  "r"(rank)
                  : "memory");
+}
+
+DEVICE void barrier_arrive(uint32_t barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
 DEVICE bool barrier_try(uint32_t barrier, uint32_t parity) {
@@ -77,11 +93,11 @@ DEVICE void box_load(uint32_t to, const Box &box, uint32_t barrier) {
                  : "memory");
 }
 
-// The same, to the same place and barrier in both blocks of a pair.
-DEVICE void box_load_for_pair(uint32_t to, const Box &box, uint32_t barrier) {
+// The same, to the same place and barrier in each block of the cluster that has a bit in `blocks`.
+DEVICE void box_load_for(uint16_t blocks, uint32_t to, const Box &box, uint32_t barrier) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
                  ".multicast::cluster [%4], [%0, {%1, %2, %3}], [%5], %6;" ::BOX_OPERANDS(box),
-                 "r"(to), "r"(barrier), "h"(uint16_t{3})
+                 "r"(to), "r"(barrier), "h"(blocks)
                  : "memory");
 }
 
@@ -144,6 +160,13 @@ template <int Count> DEVICE void pin(float (&sums)[Count]) {
 #pragma unroll
     for (float &sum : sums) {
         asm volatile("" : "+f"(sum)::"memory");
+    }
+}
+
+template <int Boxes, int Count> DEVICE void pin(float (&sums)[Boxes][Count]) {
+#pragma unroll
+    for (auto &of_box : sums) {
+        pin(of_box);
     }
 }
 

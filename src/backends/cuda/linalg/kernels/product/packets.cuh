@@ -65,6 +65,12 @@ DEVICE void keep_first(Words &packet, int bytes) {
     }
 }
 
+DEVICE void store_shared(uint32_t address, const Words &words) {
+    asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(words.at[0]),
+                 "r"(words.at[1]), "r"(words.at[2]), "r"(words.at[3])
+                 : "memory");
+}
+
 // L2 is coherent, so this is safe even while earlier kernels still write there.
 DEVICE void prefetch(const void *source) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(source));

@@ -145,7 +145,7 @@ typedef struct pack_parameters {
 } pack_parameters;
 
 /* An operand as the tensor cores take it: all strides but one, which is 1, are multiples of 16
- * bytes. */
+ * bytes. Only a B that the kernel shifts may have any. */
 typedef struct tensor_operand {
     const char *data;
     const line_summary *summaries;
@@ -187,7 +187,7 @@ enum {
     HOPPER_STAGE_BYTES = 192 << 10,
     HOPPER_SLAB_BYTES = 32 << 10,
     /* With room for the barriers. */
-    HOPPER_SHARED_BYTES = HOPPER_STAGE_BYTES + HOPPER_SLAB_BYTES + 128
+    HOPPER_SHARED_BYTES = HOPPER_STAGE_BYTES + HOPPER_SLAB_BYTES + 256
 };
 
 /* The tiles of a matrix that hold wanted elements, as treads that never get shorter: the rows of
@@ -219,8 +219,10 @@ typedef struct hopper_parameters {
     tensor_parameters product;
     staircase stairs;
     uint32_t tiles_per_matrix;
-    int cluster;
-    bool abreast; /* a pair shares A, not B */
+    int cluster; /* its blocks */
+    int down_log2;
+    int across_log2;
+    int first_column_of_blocks; /* a bit for each */
     /* Tiles that end by this column are stored through c_map. Unless it is 0, beta is 0, or 1 for
      * an f32 output. */
     int mapped_columns;

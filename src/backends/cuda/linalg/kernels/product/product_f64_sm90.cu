@@ -89,7 +89,7 @@ template <int Columns> DEVICE void multiply(const hopper_parameters &p) {
     const product_output &output = p.product.output;
     const int warp_row = consumer_warp() / 2 * WARP_ROWS;
     const int warp_column = consumer_warp() % 2 * (Columns / 2);
-    run_pipeline<STEP, Columns>(p, [&](Ring<Columns> &ring, Strip corner, int steps) {
+    run_pipeline<STEP, TENSOR_TILE_ROWS, Columns>(p, [&](auto &ring, Strip corner, int steps) {
         corner.row += warp_row;
         corner.column += warp_column;
         if (!any_wanted(output, corner.row, corner.column, WARP_ROWS, Columns / 2)) {
@@ -103,7 +103,7 @@ template <int Columns> DEVICE void multiply(const hopper_parameters &p) {
             const char *stage = &pipeline_memory()[ring.a() - shared_address(pipeline_memory())];
             ring.await_full();
             multiply_step<Columns>(sums, &stage[warp_row * STEP_BYTES],
-                                   &stage[A_BYTES + (warp_column * STEP_BYTES)]);
+                                   &stage[(TENSOR_TILE_ROWS + warp_column) * STEP_BYTES]);
             fence_copy_engine();
             __syncwarp();
             release(ring.empty(), 1);
@@ -120,10 +120,10 @@ template <int Columns> DEVICE void multiply(const hopper_parameters &p) {
 
 } // namespace
 
-#define KERNEL(columns)                                                       \
-    extern "C" __global__ void __launch_bounds__(HOPPER_THREADS, 1)           \
-        multiply_f64_##columns(const __grid_constant__ hopper_parameters p) { \
-        multiply<columns>(p);                                                 \
+#define KERNEL(columns)                                                                    \
+    extern "C" __global__ void __launch_bounds__(HOPPER_THREADS, 1)                        \
+        multiply_f64_128x##columns##_engine(const __grid_constant__ hopper_parameters p) { \
+        multiply<columns>(p);                                                              \
     }
 
 KERNEL(64)

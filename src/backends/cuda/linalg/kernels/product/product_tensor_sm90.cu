@@ -5,9 +5,9 @@
 namespace {
 
 // One step's products stay in flight while the next are issued.
-template <typename Form, int Columns>
-DEVICE void accumulate(float (&sums)[Columns / 2], Ring<Columns> &ring, uint32_t a_offset,
-                       int steps, int cluster) {
+template <typename Form, int Boxes, int Rows, int Columns>
+DEVICE void accumulate(float (&sums)[Boxes][Columns / 2], Ring<Rows, Columns> &ring,
+                       uint32_t a_offset, int steps, int cluster) {
     constexpr int a_quarter = Form::a_by_depth ? BOX_BYTES / 4 : STEP_BYTES / 4;
     constexpr int b_quarter = Form::b_by_depth ? BOX_BYTES / 4 : STEP_BYTES / 4;
     uint32_t previous = 0;
@@ -19,8 +19,11 @@ DEVICE void accumulate(float (&sums)[Columns / 2], Ring<Columns> &ring, uint32_t
         products_begin();
 #pragma unroll
         for (int quarter = 0; quarter < 4; quarter++) {
-            product<Form>(sums, a + (quarter * a_quarter / 16), b + (quarter * b_quarter / 16),
-                          true);
+#pragma unroll
+            for (int box = 0; box < Boxes; box++) {
+                product<Form>(sums[box], a + (((2 * box * BOX_BYTES) + (quarter * a_quarter)) / 16),
+                              b + (quarter * b_quarter / 16), true);
+            }
         }
         products_commit();
         await_products<1>();
@@ -34,9 +37,9 @@ DEVICE void accumulate(float (&sums)[Columns / 2], Ring<Columns> &ring, uint32_t
     release(previous, cluster);
 }
 
-template <ingot_type Type, int Columns>
-DEVICE void accumulate_halves(float (&sums)[Columns / 2], Ring<Columns> &ring, uint32_t a_offset,
-                              int steps, const hopper_parameters &p) {
+template <ingot_type Type, int Boxes, int Rows, int Columns>
+DEVICE void accumulate_halves(float (&sums)[Boxes][Columns / 2], Ring<Rows, Columns> &ring,
+                              uint32_t a_offset, int steps, const hopper_parameters &p) {
     if (p.product.a.by_depth && p.product.b.by_depth) {
         accumulate<ProductForm<Type, true, true>>(sums, ring, a_offset, steps, p.cluster);
     } else if (p.product.a.by_depth) {
@@ -51,8 +54,8 @@ DEVICE void accumulate_halves(float (&sums)[Columns / 2], Ring<Columns> &ring, u
 // The tensor cores cannot transpose tf32, so an A that lies by depth goes through registers. One
 // warpgroup reads while the other multiplies.
 template <int Columns>
-DEVICE void accumulate_held(float (&sums)[Columns / 2], Ring<Columns> &ring, int warp, int steps,
-                            int cluster) {
+DEVICE void accumulate_held(float (&sums)[Columns / 2], Ring<TENSOR_TILE_ROWS, Columns> &ring,
+                            int warp, int steps, int cluster) {
     const auto place = [&](int i) {
         const int line = (warp % 2 * STRIP_ROWS) + (lane_index() / 4) + (i % 2 * 8);
         return (warp / 2 * BOX_BYTES / 2) + swizzled((lane_index() % 4) + (i / 2 * 4), 4 * line);
@@ -86,8 +89,8 @@ DEVICE void accumulate_held(float (&sums)[Columns / 2], Ring<Columns> &ring, int
 // the sums with rounding. Registers hold a step of 128 columns at most; one warpgroup adds while
 // the other multiplies.
 template <int Columns>
-DEVICE void accumulate_split(float (&sums)[Columns / 2], Ring<Columns> &ring, uint32_t a_offset,
-                             int steps, int cluster) {
+DEVICE void accumulate_split(float (&sums)[Columns / 2], Ring<TENSOR_TILE_ROWS, Columns> &ring,
+                             uint32_t a_offset, int steps, int cluster) {
     constexpr int width = Columns < 128 ? Columns : 128;
     constexpr int quarters[6][2] = {{2, 0}, {0, 2}, {3, 1}, {1, 3}, {0, 0}, {1, 1}};
     float of_step[width / 2];
@@ -215,23 +218,25 @@ DEVICE void prefetch_summaries(const tensor_parameters &p, const Strip &strip) {
     }
 }
 
-template <Method method, int Columns> DEVICE void multiply(const hopper_parameters &p) {
+template <Method method, int Rows, int Columns, Feed feed>
+DEVICE void multiply(const hopper_parameters &p) {
     const int warp = consumer_warp();
     const uint32_t a_offset = warp / 4 * BOX_BYTES;
     StripWriter writer(p, &pipeline_memory()[HOPPER_STAGE_BYTES + (warp * 2 * SLAB_BYTES)]);
     constexpr int step_elements = STEP_BYTES / (method == Method::tf32 ? 4 : 2);
     constexpr bool probed = method == Method::split;
-    run_pipeline<step_elements, Columns, probed>(
-        p, [&](Ring<Columns> &ring, Strip strip, int steps) {
+    constexpr int boxes = (Rows + TENSOR_TILE_ROWS - 1) / TENSOR_TILE_ROWS;
+    run_pipeline<step_elements, Rows, Columns, feed, probed>(
+        p, [&](Ring<Rows, Columns> &ring, Strip strip, int steps) {
             strip.row += warp * STRIP_ROWS;
-            float sums[Columns / 2] = {};
+            float sums[boxes][Columns / 2] = {};
             pin(sums);
             if constexpr (method == Method::split) {
                 prefetch_summaries<Columns>(p.product, strip);
-                accumulate_split(sums, ring, a_offset, steps, p.cluster);
+                accumulate_split(sums[0], ring, a_offset, steps, p.cluster);
             } else if constexpr (method == Method::tf32) {
                 if (p.product.a.by_depth) {
-                    accumulate_held(sums, ring, warp, steps, p.cluster);
+                    accumulate_held(sums[0], ring, warp, steps, p.cluster);
                 } else {
                     accumulate<ProductForm<INGOT_F32>>(sums, ring, a_offset, steps, p.cluster);
                 }
@@ -240,20 +245,30 @@ template <Method method, int Columns> DEVICE void multiply(const hopper_paramete
             } else {
                 accumulate_halves<INGOT_F16>(sums, ring, a_offset, steps, p);
             }
-            writer.write_row<method>(sums, strip);
+#pragma unroll
+            for (int box = 0; box < boxes; box++, strip.row += TENSOR_TILE_ROWS) {
+                writer.write_row<method>(sums[box], strip);
+            }
         });
 }
 
 } // namespace
 
-#define KERNEL(method, columns)                                                      \
-    extern "C" __global__ void __launch_bounds__(HOPPER_THREADS, 1)                  \
-        multiply_##method##_##columns(const __grid_constant__ hopper_parameters p) { \
-        multiply<Method::method, columns>(p);                                        \
+#define KERNEL(method, rows, columns, feed)                         \
+    extern "C" __global__ void __launch_bounds__(HOPPER_THREADS, 1) \
+        multiply_##method##_##rows##x##columns##_##feed(            \
+            const __grid_constant__ hopper_parameters p) {          \
+        multiply<Method::method, rows, columns, Feed::feed>(p);     \
     }
-#define KERNELS(method) KERNEL(method, 64) KERNEL(method, 128) KERNEL(method, 256)
+#define KERNELS(method)             \
+    KERNEL(method, 128, 64, engine) \
+    KERNEL(method, 128, 128, engine) KERNEL(method, 128, 256, engine)
 
 KERNELS(half)
-KERNEL(half, 192)
+KERNEL(half, 128, 192, engine)
+KERNEL(half, 64, 64, engine)
+KERNEL(half, 256, 128, engine)
+KERNEL(half, 256, 128, shifted)
+KERNEL(half, 128, 128, shifted)
 KERNELS(tf32)
 KERNELS(split)

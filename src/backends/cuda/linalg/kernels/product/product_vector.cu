@@ -266,8 +266,12 @@ template <typename Reader, int Rounds> DEVICE void down(const vector_parameters 
     if (blockIdx.x < p.first_wave && rows_left > 0) {
 #pragma unroll
         for (int round = 0; round < Rounds; round++) {
-            if (index + (round * teams) < depth) {
-                prefetch(a + (round * teams * p.a.depth_stride));
+#pragma unroll
+            for (int i = 0; i < packets; i++) {
+                if (index + (round * teams) < depth && i * lanes < rows_left) {
+                    prefetch(a + (round * teams * p.a.depth_stride) +
+                             (i * lanes * p.a.line_stride));
+                }
             }
         }
     }
