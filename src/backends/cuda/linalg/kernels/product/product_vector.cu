@@ -112,7 +112,7 @@ DEVICE void add_across(Wide<T> (&sums)[ACROSS_ROWS], const vector_parameters &p,
     }
 }
 
-// Leaves the sum over each team of `lanes` threads with its first thread.
+// Leaves the sum over each team of `lanes` threads with all of them, or the first of several warps.
 template <typename Sum> DEVICE void sum_over_team(Sum (&sums)[ACROSS_ROWS], int lanes) {
     __shared__ Sum of_warps[ACROSS_THREADS / 32][ACROSS_ROWS];
     const int warp = thread_index() / 32;
@@ -139,6 +139,24 @@ template <typename Sum> DEVICE void sum_over_team(Sum (&sums)[ACROSS_ROWS], int 
                 sums[r] += of_warps[warp + other][r];
             }
         }
+    }
+}
+
+// Short rows are bound by instructions, so where several lanes have the sums, each writes one.
+template <typename Sum>
+DEVICE void finish_across(const Sum (&sums)[ACROSS_ROWS], const vector_parameters &p,
+                          uint32_t matrix, int64_t first_row, int live_rows) {
+    const int lanes = 1 << p.lanes_log2;
+    const int writers = lanes <= 32 ? lanes : 1;
+    const int lane = thread_index() & (lanes - 1);
+#pragma unroll 1
+    for (int row = lane; lane < writers && row < live_rows; row += writers) {
+        Sum sum = sums[0];
+#pragma unroll
+        for (int r = 1; r < ACROSS_ROWS; r++) {
+            sum = r == row ? sums[r] : sum;
+        }
+        finish(p.output, matrix, first_row + (row * (ACROSS_THREADS >> p.lanes_log2)), 0, sum);
     }
 }
 
@@ -177,21 +195,20 @@ template <typename Reader, int Rounds> DEVICE void across(const vector_parameter
     await_earlier_kernels();
 
     Wide<T> sums[ACROSS_ROWS] = {};
+    if (Rounds > 1 && whole <= spacing) {
+        add_across<Reader, 1>(sums, p, rows, live_rows, x, lane * count, spacing, whole);
+    } else {
 #pragma unroll 1
-    for (int index = lane * count; index < whole; index += Rounds * spacing) {
-        add_across<Reader, Rounds>(sums, p, rows, live_rows, x, index, spacing, whole);
+        for (int index = lane * count; index < whole; index += Rounds * spacing) {
+            add_across<Reader, Rounds>(sums, p, rows, live_rows, x, index, spacing, whole);
+        }
     }
 #pragma unroll 1
     for (int index = whole + lane; index < depth; index += lanes) {
         add_across<Narrow<T>, 1>(sums, p, rows, live_rows, x, index, 0, depth);
     }
     sum_over_team(sums, lanes);
-#pragma unroll
-    for (int r = 0; r < ACROSS_ROWS; r++) {
-        if (lane == 0 && r < live_rows) {
-            finish(p.output, matrix, first_row + (int64_t{r} * teams), 0, sums[r]);
-        }
-    }
+    finish_across(sums, p, matrix, first_row, live_rows);
 }
 
 // Adds up what the teams have for each of the block's rows, and writes it. A thread's `Rows` sums
@@ -263,15 +280,12 @@ template <typename Reader, int Rounds> DEVICE void down(const vector_parameters 
     const T *a = start_of<T>(p.a, part) + (row * p.a.line_stride) + (index * p.a.depth_stride);
     const T *x = start_of<T>(p.x, part) + (index * p.x.depth_stride);
     const Reader reader(a);
-    if (blockIdx.x < p.first_wave && rows_left > 0) {
+#pragma unroll 1
+    for (int i = 0; i < packets && i * lanes < rows_left && blockIdx.x < p.first_wave; i++) {
 #pragma unroll
         for (int round = 0; round < Rounds; round++) {
-#pragma unroll
-            for (int i = 0; i < packets; i++) {
-                if (index + (round * teams) < depth && i * lanes < rows_left) {
-                    prefetch(a + (round * teams * p.a.depth_stride) +
-                             (i * lanes * p.a.line_stride));
-                }
+            if (index + (round * teams) < depth) {
+                prefetch(a + (round * teams * p.a.depth_stride) + (i * lanes * p.a.line_stride));
             }
         }
     }
