@@ -106,7 +106,7 @@ DEVICE void feed_by_engine(const hopper_parameters &p, Ring<Rows, Columns> &ring
     int steps = 0;
     for (bool first = true; tour.next(corner, first_step, steps); first = false) {
         Boxes<StepElements, Rows, Columns> boxes(p, corner, first_step);
-        await_earlier_kernels();
+        await_start(first);
 #pragma unroll 1
         for (int step = 1; step <= steps; step++) {
             ring.await_empty();

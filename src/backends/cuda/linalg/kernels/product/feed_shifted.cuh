@@ -100,12 +100,12 @@ DEVICE void feed_shifted(const hopper_parameters &p, Ring<Rows, Columns> &ring) 
     Strip corner;
     int first_step = 0;
     int steps = 0;
-    while (tour.next(corner, first_step, steps)) {
+    for (bool first = true; tour.next(corner, first_step, steps); first = false) {
         Boxes<STEP_BYTES / 2, Rows, 0> boxes(p, corner, first_step);
         ShiftedPackets packets(p.product, corner, first_step);
         packets.look_ahead(1);
         packets.look_ahead(2);
-        await_earlier_kernels();
+        await_start(first);
         packets.load();
 #pragma unroll 1
         for (int step = 1; step <= steps; step++, ring.advance()) {

@@ -24,12 +24,15 @@ DEVICE void barrier_create(uint32_t barrier, int arrivals) {
                  : "memory");
 }
 
-// Makes new barriers visible to the copy engine and to every thread of the cluster.
+// Every thread of the cluster calls both, once. New barriers can be used after the second.
 DEVICE void barriers_publish() {
     asm volatile("fence.mbarrier_init.release.cluster;\n"
-                 "barrier.cluster.arrive;\n"
-                 "barrier.cluster.wait;" ::
+                 "barrier.cluster.arrive.relaxed;" ::
                      : "memory");
+}
+
+DEVICE void await_barriers() {
+    asm volatile("barrier.cluster.wait;" ::: "memory");
 }
 
 DEVICE void barrier_expect(uint32_t barrier, int bytes) {

@@ -42,7 +42,7 @@ DEVICE void consume(const hopper_parameters &p, Ring<Rows, Columns> ring, Make m
     int first_step = 0;
     int steps = 0;
     for (bool first = true; tour.next(corner, first_step, steps); first = false) {
-        await_earlier_kernels();
+        await_start(first);
         if (Probed && first && is_left_to_repair(p.product)) {
             fill_marks(p.product.marks, p.product.mark_words, 0x01010101, 32 * CONSUMER_WARPS);
             pass_over(ring, steps_before_verdict(steps), p.cluster);
@@ -72,12 +72,15 @@ template <int Rows, int Columns> DEVICE void drain(Ring<Rows, Columns> &ring) {
     }
 }
 
-template <int StepElements, int Rows, int Columns, Feed feed = Feed::engine, bool Probed = false,
-          typename Make>
-DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
-    // Without the shuffle, the compiler works the address out anew in each step.
-    Ring<Rows, Columns> ring(__shfl_sync(ALL_LANES, shared_address(pipeline_memory()), 0));
-    if (thread_index() == 0) {
+// Two consumers do this, since the feeding warps have their first boxes to work out.
+template <Feed feed, int Rows, int Columns>
+DEVICE void prepare(const hopper_parameters &p, Ring<Rows, Columns> ring) {
+    if (thread_index() == 32 * FEED_WARPS) {
+        for (int stage = 0; stage < Ring<Rows, Columns>::stages; stage++, ring.advance()) {
+            barrier_create(ring.full(), feed == Feed::engine ? FEED_WARPS : 2 * FEED_WARPS);
+            barrier_create(ring.empty(), CONSUMER_WARPS * p.cluster);
+        }
+    } else if (thread_index() == 32 * (FEED_WARPS + 1)) {
         map_prefetch(&p.a_map);
         if (feed == Feed::engine) {
             map_prefetch(&p.b_map);
@@ -85,12 +88,16 @@ DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
         if (p.mapped_columns > 0) {
             map_prefetch(&p.c_map);
         }
-        Ring<Rows, Columns> place = ring;
-        for (int stage = 0; stage < Ring<Rows, Columns>::stages; stage++, place.advance()) {
-            barrier_create(place.full(), feed == Feed::engine ? FEED_WARPS : 2 * FEED_WARPS);
-            barrier_create(place.empty(), CONSUMER_WARPS * p.cluster);
-        }
     }
+    __syncwarp();
+}
+
+template <int StepElements, int Rows, int Columns, Feed feed = Feed::engine, bool Probed = false,
+          typename Make>
+DEVICE void run_pipeline(const hopper_parameters &p, Make make) {
+    // Without the shuffle, the compiler works the address out anew in each step.
+    Ring<Rows, Columns> ring(__shfl_sync(ALL_LANES, shared_address(pipeline_memory()), 0));
+    prepare<feed>(p, ring);
     barriers_publish();
     // The three warpgroups start with 168 registers each, and trade them.
     constexpr int feed_registers = feed == Feed::engine ? 40 : 104;

@@ -59,6 +59,14 @@ DEVICE int column_of_blocks(const hopper_parameters &p) {
     return p.first_column_of_blocks << column_in_cluster(p);
 }
 
+// What a warp must wait for before its first tile. It works that tile out meanwhile.
+DEVICE void await_start(bool is_first_tile) {
+    if (is_first_tile) {
+        await_barriers();
+        await_earlier_kernels();
+    }
+}
+
 // The tiles of this block, in order. They are numbered by groups of a few treads, so that those in
 // flight share lines in L2: first across the treads as far as the shortest goes, then what is left
 // of each.
@@ -103,11 +111,23 @@ private:
         return size;
     }
 
-    DEVICE void locate(int &tread, int &along) {
+    // A block's first tile waits for this, so a rectangle takes a short cut.
+    DEVICE void find_group() {
+        if (tread_length(&p_.stairs, 0) == p_.stairs.longest) {
+            const uint32_t size = group * p_.stairs.longest;
+            const uint32_t groups = (index_ - group_start_) / size;
+            group_start_ += groups * size;
+            first_tread_ += static_cast<int>(groups) * group;
+            return;
+        }
         for (uint32_t size = group_size(); index_ - group_start_ >= size; size = group_size()) {
             group_start_ += size;
             first_tread_ += group;
         }
+    }
+
+    DEVICE void locate(int &tread, int &along) {
+        find_group();
         const int treads = min(group, p_.stairs.treads - first_tread_);
         const int shortest = tread_length(&p_.stairs, first_tread_);
         const int place = static_cast<int>(index_ - group_start_);
