@@ -158,8 +158,8 @@ static void judge_factor(const cholesky_trial *made, int64_t matrix, dense facto
     if (made->problem.against_lapack) {
         double of_lower = error_of_lapack(claim, made->problem.type, false);
         double of_upper = error_of_lapack(claim, made->problem.type, true);
-        double lapack_error =
-            sums_from_zero() ? fmax(of_lower, of_upper) : fmin(of_lower, of_upper);
+        bool by_worse = made->problem.by_worse_triangle || sums_from_zero();
+        double lapack_error = by_worse ? fmax(of_lower, of_upper) : fmin(of_lower, of_upper);
         print_message("%s, n = %" PRId64 " in %s: %.2f of LAPACK's backward error\n",
                       made->problem.family, factor.rows, ingot_type_name(made->problem.type),
                       error / lapack_error);

@@ -26,8 +26,10 @@ typedef struct cholesky_case {
     bool solve_in_place;
     bool without_status;
     flaw flaw;
-    int64_t flawed_row;  /* counted from 0 */
-    bool against_lapack; /* must err by at most twice as much; call require_lapack() first */
+    int64_t flawed_row;     /* counted from 0 */
+    bool against_lapack;    /* must err by at most twice as much; call require_lapack() first */
+    bool by_worse_triangle; /* as LAPACK's measure, even where the device could be held to the
+                               better */
     layout a;
     layout factor;
     layout b;

@@ -52,6 +52,9 @@ typedef struct family {
     element_source *source;
 } family;
 
+/* So many of the first families are. */
+enum { ILL_CONDITIONED = 3 };
+
 static const family families[] = {{"covariance", covariance}, {"correlated", correlated},
                                   {"graded", graded},         {"scattered", scattered},
                                   {"offset", offset},         {"autoregressive", autoregressive}};
@@ -80,7 +83,7 @@ static void each_keeps_the_bound(void **state) {
 
 static bool can_be_compared(const cholesky_case *problem) {
     /* The norm of so small a graded matrix's error is that of one or two roundings. */
-    if (problem->source == graded) {
+    if (problem->source == graded && !problem->by_worse_triangle) {
         return problem->n >= 200;
     }
     /* On this matrix, a LAPACK without fused multiply-adds rounds each element just once. A sum
@@ -107,6 +110,23 @@ static void each_is_as_accurate_as_lapack_s(void **state) {
     assert_trials_passed();
 }
 
+/* A small graded matrix's error, and one that is sampled, vary too much for the better triangle. */
+static void the_ill_conditioned_keep_up_with_the_worse_triangle(void **state) {
+    (void)state;
+    require_lapack();
+    const int64_t orders[] = {60, 200, by_device(420, 900), by_device(0, 2500)};
+    for (const family *kind = families; kind < families + ILL_CONDITIONED; kind++) {
+        random_state random = {4};
+        for (int64_t index = 0; index < 2 * COUNT(orders) && orders[index / 2] > 0; index++) {
+            cholesky_case problem =
+                hard_case(kind, index % 2 ? INGOT_F64 : INGOT_F32, orders[index / 2], &random);
+            problem.by_worse_triangle = true;
+            check_against_lapack(problem);
+        }
+    }
+    assert_trials_passed();
+}
+
 /* So little workspace makes the panels narrow. */
 static void so_is_a_factor_of_several_panels(void **state) {
     (void)state;
@@ -128,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_keeps_the_bound),
         cmocka_unit_test(each_is_as_accurate_as_lapack_s),
+        cmocka_unit_test(the_ill_conditioned_keep_up_with_the_worse_triangle),
         cmocka_unit_test_teardown(so_is_a_factor_of_several_panels, restore_device),
     };
     return RUN_ON_DEVICE(tests);
